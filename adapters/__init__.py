@@ -1,0 +1,1 @@
+"""Stores, models, and the runner that carries out what the domain decides."""

@@ -1,0 +1,100 @@
+"""Getting an `Agent`: by making one, opening one or importing one."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from mindlog.adapters import scaffold_files
+from mindlog.adapters.agent import Agent, Changes, chosen_seed, operator_name
+from mindlog.adapters.models.pool import pin_files
+from mindlog.adapters.store import importing
+from mindlog.adapters.store.exports import ExportReader
+from mindlog.adapters.store.journal import Journal
+from mindlog.adapters.store.location import StorePath, locate
+from mindlog.adapters.store.store import Branch, Store
+from mindlog.adapters.store.verification import Verified, check_head_hash
+from mindlog.domain import operator
+from mindlog.domain.mind import Mind
+from mindlog.events import AgentCreated, Event, MindlogError
+from mindlog.events.refs import check_branch_name
+from mindlog.projections.state import State
+
+Source = str | Path | IO[bytes]
+
+
+def init(
+    store: StorePath = None,
+    *,
+    branch: str = "main",
+    model: str | None = None,
+    identity: str | None = None,
+    changes: Changes | None = None,
+    from_file: str | Path | None = None,
+    seed: int | None = None,
+) -> Agent:
+    """Make an agent, and its store if there is none. `changes` is as for `Agent.configure`."""
+    check_branch_name(branch)
+    chosen = scaffold_files.read_agent_file(Path(from_file)) if from_file else {}
+    named = {"model": model, "scaffold.identity": identity}
+    chosen |= {**(changes or {}), **{key: v for key, v in named.items() if v is not None}}
+    actor, shipped = operator_name(), scaffold_files.defaults()
+    created = AgentCreated(origin="operator", actor=actor, causes=(), seed=chosen_seed(seed))
+    configured = operator.configured(
+        Mind(State(), _NoEvents()), actor, pin_files(chosen), shipped, is_fork=False, causes=(1,)
+    )
+    opened = Store(locate(store), create=True)
+    if opened.branch(branch):
+        raise MindlogError(
+            f"{opened.path} already holds {branch}",
+            hint="`mindlog run` goes on with it; -b NAME or --store PATH makes another agent",
+        )
+    journal = Journal(opened, Branch(branch))
+
+    def stage() -> None:
+        for event in (created, *configured):
+            journal.stage(event)
+        for default in operator.missing_defaults(journal.mind, shipped, 1):
+            journal.stage(default)
+
+    journal.transact(stage)
+    return Agent(opened, branch)
+
+
+def open_agent(store: StorePath = None, branch: str = "main") -> Agent:
+    """By default, the store in MINDLOG_STORE, else the nearest `.mindlog` here or above."""
+    return Agent(Store(locate(store)), branch)
+
+
+def import_export(source: Source, store: StorePath = None) -> list[importing.ImportedBranch]:
+    """Add an export's new branches and events to a store, which is made if there is none."""
+    path = locate(store)
+    with _opened(source) as (file, name):
+        return importing.import_export(file, name, path)
+
+
+def verify_export(source: Source, *, head: str | None = None) -> Verified:
+    head = None if head is None else check_head_hash(head)
+    with _opened(source) as (file, name):
+        reader = ExportReader(file, name)
+        deque(reader, maxlen=0)
+    return reader.verified(head)
+
+
+class _NoEvents:
+    def event(self, position: int) -> Event:
+        raise LookupError(position)
+
+
+@contextmanager
+def _opened(source: Source) -> Iterator[tuple[IO[bytes], str]]:
+    if not isinstance(source, str | Path):
+        yield source, "the input"
+        return
+    try:
+        file = Path(source).open("rb")  # noqa: SIM115 (only errors in opening are the user's)
+    except OSError as error:
+        raise MindlogError(f"{source}: {error.strerror}", hint="check the path") from error
+    with file:
+        yield file, str(source)

@@ -1,0 +1,1 @@
+"""The model back ends. Each imports its library only when it is used."""

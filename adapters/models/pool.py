@@ -1,0 +1,117 @@
+"""From a model spec to a loaded model."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from mindlog.domain import backends
+from mindlog.domain.mind import Mind
+from mindlog.domain.ports import Model
+from mindlog.events import MindlogError, SettingValue
+
+Report = Callable[[str], None]
+
+
+class ModelKey(Struct, frozen=True):
+    """A spec, with the settings that are read when its model is loaded."""
+
+    spec: str
+    base_url: str
+    timeout: float
+    context_tokens: int
+
+
+Loader = Callable[[ModelKey, Report], Model]
+
+
+class Pool:
+    """Keeps one loaded model for each spec."""
+
+    def __init__(self, loader: Loader, report: Report) -> None:
+        self._loader, self._report = loader, report
+        self._loaded: dict[str, tuple[ModelKey, Model]] = {}
+        self._replaced: list[Model] = []
+
+    def load(self, mind: Mind, spec: str) -> Model:
+        key = ModelKey(
+            spec,
+            str(mind.setting("base_url") or ""),
+            mind.number("timeout_seconds"),
+            int(mind.number("context_tokens")),
+        )
+        held = self._loaded.get(spec)
+        if held is None or held[0] != key:
+            self._loaded[spec] = (key, self._loader(key, self._report))
+            if held:  # it may still be answering a request
+                self._replaced.append(held[1])
+        return self[spec]
+
+    def __getitem__(self, spec: str) -> Model:
+        return self._loaded[spec][1]
+
+    def close(self) -> None:
+        for model in (*self._replaced, *(model for _, model in self._loaded.values())):
+            model.close()
+        self._loaded, self._replaced = {}, []
+
+
+def load_model(key: ModelKey, report: Report) -> Model:
+    backend, name = (
+        backends.backend_of(backends.check_spec(key.spec)),
+        backends.model_name(key.spec),
+    )
+    if backend is backends.SCRIPT:
+        from mindlog.adapters.models.script import Script
+
+        return Script(Path(name))
+    if backend is backends.CLAUDE:
+        from mindlog.adapters.models.claude import Claude
+
+        return Claude(name, key.timeout)
+    if backend is backends.OPENAI:
+        from mindlog.adapters.models.openai import ChatServer
+
+        if not key.base_url:
+            raise MindlogError(
+                f"{key.spec} needs a base_url",
+                hint="for Ollama: `mindlog config base_url http://localhost:11434/v1`",
+            )
+        return ChatServer(key.base_url, key.timeout)
+    from mindlog.adapters.models.hub import gguf_for
+    from mindlog.adapters.models.local import Llama
+
+    path = _gguf_file(Path(name)) if backends.model_file(key.spec) else gguf_for(name, report)
+    return Llama(path, max(key.context_tokens, backend.context_tokens))
+
+
+def pin_files(changes: Mapping[str, SettingValue]) -> dict[str, SettingValue]:
+    """Check the files that model settings name, and make the specs hold from any folder."""
+    return {
+        name: _pin_file(str(value).strip()) if value and name.split(".")[0] == "model" else value
+        for name, value in changes.items()
+    }
+
+
+def _pin_file(spec: str) -> str:
+    file = backends.model_file(backends.check_spec(spec))
+    if file is None:
+        return spec
+    path = Path(file).expanduser().absolute()
+    pinned = spec.removesuffix(file) + str(path)
+    if backends.backend_of(spec) is backends.SCRIPT:
+        load_model(ModelKey(pinned, "", 0, 0), lambda _: None)
+    else:
+        _gguf_file(path)
+    return pinned
+
+
+def _gguf_file(path: Path) -> Path:
+    try:
+        with path.open("rb") as file:
+            magic = file.read(4)
+    except OSError as error:
+        raise MindlogError(f"{path}: {error.strerror}", hint="check the path") from error
+    if magic != b"GGUF":
+        raise MindlogError(f"{path} is not a GGUF file", hint="name one that is")
+    return path

@@ -1,0 +1,206 @@
+"""The half of the API that only reads."""
+
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from msgspec import Struct
+
+from mindlog.adapters.files import file_name, replacing, write_new_files
+from mindlog.adapters.models.wire import body_for
+from mindlog.adapters.scaffold_files import defaults
+from mindlog.adapters.store.exports import export_lineage, export_store
+from mindlog.adapters.store.journal import root_mind, wall_clock
+from mindlog.adapters.store.lineage import Lineage
+from mindlog.adapters.store.store import Branch, Store
+from mindlog.adapters.store.verification import Verified, check_head_hash, verify_store
+from mindlog.domain import budget, operator, replay, status
+from mindlog.domain.mind import Mind
+from mindlog.domain.settings import SETTINGS
+from mindlog.events import ArtifactMade, MindlogError, SettingValue
+from mindlog.events.base import ORIGINS
+from mindlog.events.refs import parse_ref
+from mindlog.projections import comparison, provenance
+from mindlog.projections.entries import Entries, Entry, Note
+from mindlog.projections.prompts import Prompt, Quote
+
+Ref = str | int
+
+_FOLLOW_SECONDS = 0.1
+_SUFFIXES = {"text/markdown": ".md"}
+
+
+class ShownPrompt(Struct, frozen=True):
+    """`template` is the position of a local model's chat template. `notes` are by source."""
+
+    position: int
+    spans: list[Quote]
+    request: dict[str, Any]
+    template: int | None
+    notes: dict[int, Sequence[Note]]
+
+
+class BranchInfo(Struct, frozen=True):
+    name: str
+    parent: str | None
+    forked_at: int | None
+    head: int
+    hash: str
+    time: int
+
+
+class Reader:
+    """A REF is `42`, `"BRANCH"`, `"BRANCH@42"` or `"BRANCH@2026-03-09T12:00"`.
+
+    Given `at`, a view knows only the history up to that REF.
+    """
+
+    def __init__(self, store: Store, branch: str) -> None:
+        self.store, self.branch = store, branch
+
+    def status(self, *, at: Ref | None = None) -> status.Status:
+        lineage = self._lineage(at)
+        mind = Mind(lineage.state(), lineage)
+        spending = None
+        if at is None:
+            now, ledger = wall_clock(), self.store.ledger(lineage.root)
+            limit = budget.daily_limit(root_mind(self.store, lineage, mind))
+            days = [ledger.day(day) for day in status.days_of_month(now)]
+            spending = status.project(mind, limit, days, now)
+        is_held = at is not None or self.store.locks.is_running(lineage.branch)
+        return status.status(mind, lineage.hash_at(lineage.head), is_held=is_held, budget=spending)
+
+    def settings(self, *, at: Ref | None = None) -> dict[str, SettingValue]:
+        recorded = self._lineage(at).state().configuration.settings
+        overrides = {name: value for name, value in recorded.items() if value is not None}
+        return {name: setting.default for name, setting in SETTINGS.items()} | overrides
+
+    def scaffold(self, *, at: Ref | None = None) -> dict[str, Entry]:
+        """The version of each prompt string that is in force."""
+        lineage = self._lineage(at)
+        entries, in_force = Entries(lineage), lineage.state().configuration.scaffold
+        return {name: entries.at(in_force[name]) for name in sorted(in_force)}
+
+    def scaffold_upgrades(self) -> dict[str, str]:
+        """The strings that `upgrade_scaffold` would record."""
+        lineage = self._lineage(None)
+        upgrades = operator.upgrades(Mind(lineage.state(), lineage), defaults())
+        return {string.name: string.text for string in upgrades}
+
+    def log(
+        self,
+        *,
+        last: int | None = None,
+        kinds: Sequence[str] = (),
+        origins: Sequence[str] = (),
+        containing: str = "",
+        follow: bool = False,
+        at: Ref | None = None,
+    ) -> Iterator[Entry]:
+        """The lineage, oldest first. With `follow`, it goes on with new events for ever."""
+        for origin in set(origins) - set(ORIGINS):
+            raise MindlogError(f"{origin!r} is not an origin", hint=f"use {', '.join(ORIGINS)}")
+        if follow and at is not None:
+            raise MindlogError("the past cannot be followed", hint="drop --at or --follow")
+        lineage, after = self._lineage(at), 0
+        while True:
+            yield from Entries(lineage).select(
+                kinds=kinds, origins=origins, containing=containing, after=after, last=last
+            )
+            if not follow:
+                return
+            after, last = lineage.head, None
+            while self.store.head(self.branch) == after:
+                time.sleep(_FOLLOW_SECONDS)
+            lineage = self._lineage(None)
+
+    def show(self, ref: Ref, *, at: Ref | None = None) -> Entry:
+        entries, position = self._entries(ref, at)
+        return entries.at(position)
+
+    def prompt(self, ref: Ref, *, at: Ref | None = None) -> ShownPrompt:
+        """The exact prompt of a request, or of the request that an entry came from."""
+        entries, position = self._entries(ref, at)
+        prompt = Prompt(entries.history, provenance.request_behind(entries.history, position))
+        spans = [quote for passage in prompt.passages for quote in passage.quotes]
+        notes = {span.source: found for span in spans if (found := entries.notes(span.source))}
+        request = prompt.request
+        return ShownPrompt(
+            request.position, spans, body_for(prompt), request.template or None, notes
+        )
+
+    def why(self, ref: Ref, *, at: Ref | None = None) -> provenance.Why:
+        return provenance.why(*self._entries(ref, at))
+
+    def impact(self, ref: Ref, *, at: Ref | None = None) -> provenance.Impact:
+        return provenance.impact(*self._entries(ref, at))
+
+    def artifacts(self, *, at: Ref | None = None) -> list[Entry]:
+        return list(self.log(kinds=["artifact.made"], at=at))
+
+    def save_artifacts(self, folder: str | Path, *, at: Ref | None = None) -> dict[int, Path]:
+        made = self.artifacts(at=at)
+        contents = {_artifact_name(entry): entry.text.encode() for entry in made}
+        paths = write_new_files(Path(folder), contents)
+        return {entry.position: path for entry, path in zip(made, paths, strict=True)}
+
+    def replay(self, ref: Ref | None = None, *, strict: bool = False) -> replay.Replay:
+        return (replay.rederive if strict else replay.refold)(self._lineage(ref))
+
+    def branches(self) -> list[BranchInfo]:
+        return [self._info(branch) for branch in self.store.branches()]
+
+    def branch_info(self) -> BranchInfo:
+        return self._info(self.store.existing(self.branch))
+
+    def diff(self, a: Ref, b: Ref, *, last: int = 10) -> comparison.Diff:
+        first, second = self._lineage(a), self._lineage(b)
+        return comparison.compare(first, first.state(), second, second.state(), last)
+
+    def verify(self, *, head: str | None = None) -> Verified:
+        """Check the whole store, and that this branch's lineage holds the hash `head`."""
+        return verify_store(
+            self.store, self.branch, None if head is None else check_head_hash(head)
+        )
+
+    def export_lines(self, *, everything: bool = False, at: Ref | None = None) -> Iterator[bytes]:
+        if everything and at is not None:
+            raise MindlogError("the whole store has no one REF", hint="drop --at or --all")
+        return export_store(self.store) if everything else export_lineage(self._lineage(at))
+
+    def export(
+        self, target: str | Path | IO[bytes], *, everything: bool = False, at: Ref | None = None
+    ) -> None:
+        lines = (line + b"\n" for line in self.export_lines(everything=everything, at=at))
+        if not isinstance(target, str | Path):
+            target.writelines(lines)
+        elif Path(target).resolve().is_relative_to(self.store.path.resolve()):
+            raise MindlogError(f"{target} is inside the store", hint="export to another folder")
+        else:
+            with replacing(Path(target)) as file:
+                file.writelines(lines)
+
+    def _info(self, branch: Branch) -> BranchInfo:
+        tip, forked_at = self.store.tip(branch.name), branch.base or None
+        return BranchInfo(branch.name, branch.parent, forked_at, tip.position, tip.hash, tip.time)
+
+    def _lineage(self, at: Ref | None) -> Lineage:
+        if at is None:
+            return self.store.lineage(self.branch)
+        lineage, position = self.store.resolve(parse_ref(at, self.branch))
+        return lineage.up_to(position)
+
+    def _entries(self, ref: Ref, at: Ref | None) -> tuple[Entries, int]:
+        view = None if at is None else self._lineage(at)
+        lineage, position = self.store.resolve(parse_ref(ref, view.branch if view else self.branch))
+        if view and (position > view.head or view.owner(position) != lineage.owner(position)):
+            raise MindlogError(f"{ref} is not in the history up to {at}", hint="drop --at")
+        return Entries(view or lineage), position
+
+
+def _artifact_name(entry: Entry) -> str:
+    artifact = entry.event
+    assert isinstance(artifact, ArtifactMade)
+    stem = file_name(f"{artifact.branch}-{artifact.position}-{artifact.handler}")
+    return stem + _SUFFIXES.get(artifact.media_type, ".txt")

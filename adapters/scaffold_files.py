@@ -1,0 +1,69 @@
+"""Prompt strings as files: the shipped defaults, a dumped folder, and an agent's TOML file."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from mindlog import domain
+from mindlog.adapters.files import file_name, read_text, write_new_files
+from mindlog.domain.backends import model_file
+from mindlog.domain.templates import Default
+from mindlog.events import MindlogError, SettingValue
+
+_SUFFIX = ".txt"
+
+
+@cache
+def defaults() -> dict[str, Default]:
+    shipped: dict[str, Default] = {}
+    for path in sorted((Path(domain.__path__[0]) / "scaffold").glob("*.toml")):
+        shipped |= msgspec.toml.decode(path.read_bytes(), type=dict[str, Default])
+    return shipped
+
+
+def dump(strings: Mapping[str, str], folder: Path) -> list[Path]:
+    """Each file is its string and one newline. Edits that were not loaded are not overwritten."""
+    contents = {file_name(name) + _SUFFIX: f"{text}\n" for name, text in strings.items()}
+    return write_new_files(folder, {name: text.encode() for name, text in contents.items()})
+
+
+def load(folder: Path) -> dict[str, str]:
+    paths = sorted(path for path in folder.glob(f"*{_SUFFIX}") if not path.name.startswith("."))
+    if not paths:
+        raise MindlogError(
+            f"{folder} is not a folder with {_SUFFIX} files",
+            hint="`mindlog scaffold dump DIR` makes one",
+        )
+    return {path.stem: read_text(path).removesuffix("\n") for path in paths}
+
+
+def read_agent_file(path: Path) -> dict[str, SettingValue]:
+    """Settings at the top or under `[settings]`, `identity`, and strings under `[scaffold]`."""
+    try:
+        tables: dict[str, Any] = msgspec.toml.decode(read_text(path))
+    except (msgspec.MsgspecError, RecursionError) as error:
+        raise MindlogError(f"{path} is not valid TOML: {error}", hint="mend that line") from error
+    changes: dict[str, SettingValue] = {}
+    for key, value in _flattened(tables, "", path).items():
+        name = "scaffold.identity" if key == "identity" else key.removeprefix("settings.")
+        if name.partition(".")[0] == "model" and (file := model_file(str(value))):
+            value = str(value).removesuffix(file) + str(path.parent / Path(file).expanduser())
+        changes[name] = value
+    return changes
+
+
+def _flattened(table: dict[str, Any], prefix: str, path: Path) -> dict[str, SettingValue]:
+    flat: dict[str, SettingValue] = {}
+    for key, value in table.items():
+        if isinstance(value, dict):
+            flat |= _flattened(value, f"{prefix}{key}.", path)
+        elif isinstance(value, str | int | float):
+            flat[prefix + key] = value
+        else:
+            raise MindlogError(
+                f"{path}: {prefix}{key} is not a string, a number or a switch", hint="quote it"
+            )
+    return flat

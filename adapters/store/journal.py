@@ -1,0 +1,150 @@
+"""Appending to one branch, on top of the exact state that the new events were made from."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from eventsourcing.persistence import IntegrityError, StoredEvent
+from msgspec.structs import replace
+
+from mindlog.adapters.store.cache import BLOCK
+from mindlog.adapters.store.lineage import Lineage
+from mindlog.adapters.store.store import Branch, Store
+from mindlog.domain.mind import Mind
+from mindlog.events import ClockTicked, Event, MindlogError
+from mindlog.events.codec import MAX_LINE_BYTES, decode, hash_of
+from mindlog.events.refs import check_branch_name
+from mindlog.projections.state import Fold
+
+E = TypeVar("E", bound=Event)
+T = TypeVar("T")
+
+_ATTEMPTS = 50
+
+
+def wall_clock() -> int:
+    return time.time_ns() // 1000
+
+
+def root_mind(store: Store, lineage: Lineage, own: Mind) -> Mind:
+    """The root branch as it is now, given the mind at the head of the lineage."""
+    if lineage.root == lineage.branch:
+        return own
+    root = store.lineage(lineage.root)
+    return Mind(root.state(), root)
+
+
+class Journal:
+    """`listener` hears of each event once it is durable, whichever process wrote it."""
+
+    def __init__(self, store: Store, branch: str | Branch) -> None:
+        """Given a `Branch`, the first transaction creates it."""
+        self.store = store
+        self.listener: Callable[[Event], None] | None = None
+        self._unclaimed = branch if isinstance(branch, Branch) else None
+        if self._unclaimed:
+            check_branch_name(self._unclaimed.name)
+            self.lineage = store.lineage_of(self._unclaimed, self._unclaimed.base)
+        else:
+            self.lineage = store.lineage(str(branch))
+        self.reload()
+
+    def event(self, position: int) -> Event:
+        return self._staged.get(position) or self.lineage.event(position)
+
+    def now(self) -> int:
+        """The branch's clock."""
+        return max(self.state.time, wall_clock() + self.state.clock.offset)
+
+    def append(self, make: Callable[[Mind], E]) -> E:
+        return self.transact(lambda: self.stage(make(self.mind)))
+
+    def transact(self, work: Callable[[], T]) -> T:
+        """Store all that `work` stages, or nothing. After a conflict, `work` is done again."""
+        for _ in range(_ATTEMPTS):
+            with self.store.locks.appending():
+                try:
+                    arrived = self._read_new()
+                    self.ledger = self.store.ledger(self.lineage.root)
+                    result = work()
+                    arrived += self._commit()
+                except IntegrityError:
+                    self.reload()
+                    stored = False
+                except BaseException:
+                    self.reload()
+                    raise
+                else:
+                    stored = True
+            self._announce(arrived)
+            if stored:
+                return result
+        raise MindlogError(f"{self.lineage.branch} is too busy to append to", hint="try again")
+
+    def stage(self, draft: E) -> E:
+        skipped = draft.skipped if isinstance(draft, ClockTicked) else 0
+        event = replace(
+            draft,
+            branch=self.lineage.branch,
+            position=self.state.position + 1,
+            time=max(self.state.time, wall_clock() + self.state.clock.offset + skipped, 1),
+            prev=self._head_hash,
+        )
+        row = self.store.log.mapper.to_stored_event(event)  # type: ignore[arg-type]
+        if len(row.state) > MAX_LINE_BYTES:
+            raise MindlogError(
+                f"a {event.kind} event would be larger than {MAX_LINE_BYTES:,} bytes",
+                hint="lower context_tokens, or go on in a blank fork",
+            )
+        decode(row.state)  # constructors check nothing, and what is stored must read back
+        self._rows.append(row)
+        self._staged[event.position] = event
+        self._head_hash = hash_of(row.state)
+        self._fold.apply((event,))
+        self.ledger.enter((event,))
+        return event
+
+    def catch_up(self) -> bool:
+        """Read what other processes have appended, and say whether there was any."""
+        arrived = self._read_new()
+        self._announce(arrived)
+        return bool(arrived)
+
+    def reload(self) -> None:
+        """Drop what is staged, and fold the state afresh."""
+        self._staged: dict[int, Event] = {}
+        self._rows: list[StoredEvent] = []
+        self.state = self.lineage.state()
+        self.mind = Mind(self.state, self)
+        self._fold = Fold(self.state)
+        self._head_hash: str = self.lineage.hash_at(self.lineage.head)
+
+    def _read_new(self) -> list[Event]:
+        name = self.lineage.branch
+        if self._unclaimed:
+            if self.store.branch(name):
+                raise MindlogError(f"there is already a branch named {name}", hint="name another")
+            return []
+        rows = self.store.log.recorder.select_events(name, gt=self.lineage.head)
+        arrived = [decode(row.state) for row in rows]
+        if arrived:
+            self.lineage.extend(arrived)
+            self._fold.apply(arrived)
+            self._head_hash = hash_of(rows[-1].state)
+        return arrived
+
+    def _commit(self) -> list[Event]:
+        events = list(self._staged.values())
+        if events:
+            claim = self.store.claim_rows([self._unclaimed]) if self._unclaimed else []
+            self.store.insert([*claim, *self._rows, *self.ledger.rows()])
+            self.lineage.extend(events)
+            self._unclaimed, self._staged, self._rows = None, {}, []
+        return events
+
+    def _announce(self, events: list[Event]) -> None:
+        if events and (events[0].position - 1) // BLOCK < events[-1].position // BLOCK:
+            self.store.cache.catch_up(self.lineage)
+        if self.listener:
+            for event in events:
+                self.listener(event)

@@ -1,0 +1,147 @@
+"""A branch and its ancestors, read as one history."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import TYPE_CHECKING, cast
+
+from eventsourcing.persistence import StoredEvent
+from msgspec import Struct
+
+from mindlog.events import Event, MindlogError
+from mindlog.events.codec import NO_HASH, hash_of
+from mindlog.projections.history import BrokenReferenceError, index_term
+
+if TYPE_CHECKING:
+    from mindlog.adapters.store.application import Log
+    from mindlog.adapters.store.cache import Cache
+    from mindlog.projections.state import State
+
+_FIRST_PAGE, _LARGEST_PAGE = 64, 4096
+_REMEMBERED_EVENTS = 4096
+
+
+class Segment(Struct, frozen=True):
+    """A branch's own events in a lineage: those after `base`, up to and with `last`."""
+
+    branch: str
+    base: int
+    last: int
+
+
+class Lineage:
+    def __init__(
+        self, log: "Log", cache: "Cache", branch: str, segments: Sequence[Segment]
+    ) -> None:
+        self._log, self._cache = log, cache
+        self.branch, self.segments = branch, list(segments)
+        self._events: dict[int, Event] = {}
+
+    @property
+    def head(self) -> int:
+        return self.segments[-1].last
+
+    @property
+    def root(self) -> str:
+        return self.segments[0].branch
+
+    def owner(self, position: int) -> str:
+        return self.segments[bisect_left(self.segments, position, key=lambda s: s.last)].branch
+
+    def up_to(self, position: int) -> "Lineage":
+        self.check_position(position)
+        return Lineage(self._log, self._cache, self.branch, list(self.between(0, position)))
+
+    def check_position(self, position: int) -> None:
+        if not 1 <= position <= self.head:
+            raise MindlogError(
+                f"there is no event {position} on {self.branch}",
+                hint=f"its positions run from 1 to {self.head}",
+            )
+
+    def position_at(self, time: int) -> int:
+        return bisect_right(range(1, self.head + 1), time, key=lambda p: self.event(p).time)
+
+    def between(self, after: int, last: int) -> Iterator[Segment]:
+        for segment in self.segments:
+            if max(segment.base, after) < min(segment.last, last):
+                yield Segment(segment.branch, max(segment.base, after), min(segment.last, last))
+
+    def event(self, position: int) -> Event:
+        event = self._events.get(position)
+        if event is None:
+            event = cast(Event, self._log.mapper.to_domain_event(self._row(position)))
+            self._remember(event)
+        return event
+
+    def line(self, position: int) -> bytes:
+        return self._row(position).state
+
+    def hash_at(self, position: int) -> str:
+        return hash_of(self.line(position)) if position else NO_HASH
+
+    def events(self, after: int = 0) -> Iterator[Event]:
+        get = self._log.events.get
+        pages = (get(p.branch, gt=p.base, lte=p.last) for p in self._pages(after, reverse=False))
+        return cast(Iterator[Event], chain.from_iterable(pages))
+
+    def rows(self, after: int = 0, *, reverse: bool = False) -> Iterator[StoredEvent]:
+        select = self._log.recorder.select_events
+        return chain.from_iterable(
+            select(page.branch, gt=page.base, lte=page.last, desc=reverse)
+            for page in self._pages(after, reverse)
+        )
+
+    def lines(self, after: int = 0, *, reverse: bool = False) -> Iterator[bytes]:
+        return (row.state for row in self.rows(after, reverse=reverse))
+
+    def state(self) -> "State":
+        """A state of the caller's own, at the head."""
+        return self._cache.state(self)
+
+    def find(self, terms: Sequence[str], *, reverse: bool = False) -> Iterator[int]:
+        indexed, tail = self._unindexed
+        recent = sorted(position for term in set(terms) for position in tail.get(term, ()))
+        earlier = self._cache.find(self, terms, indexed, reverse=reverse)
+        return chain(reversed(recent), earlier) if reverse else chain(earlier, recent)
+
+    def extend(self, events: Sequence[Event]) -> None:
+        """Take in events that were appended to the branch after its head."""
+        own = self.segments[-1]
+        self.segments[-1] = Segment(own.branch, own.base, events[-1].position)
+        vars(self).pop("_unindexed", None)
+        for event in events:
+            self._remember(event)
+
+    @cached_property
+    def _unindexed(self) -> tuple[int, dict[str, list[int]]]:
+        indexed = self._cache.catch_up(self)
+        tail: dict[str, list[int]] = {}
+        for event in self.events(after=indexed):
+            tail.setdefault(index_term(event.kind, event.origin), []).append(event.position)
+        return indexed, tail
+
+    def _remember(self, event: Event) -> None:
+        if len(self._events) >= _REMEMBERED_EVENTS:
+            self._events.clear()
+        self._events[event.position] = event
+
+    def _row(self, position: int) -> StoredEvent:
+        if 1 <= position <= self.head:
+            owner = self.owner(position)
+            for row in self._log.recorder.select_events(owner, gt=position - 1, lte=position):
+                return row
+        raise BrokenReferenceError(f"event {position} is missing from {self.branch}")
+
+    def _pages(self, after: int, reverse: bool) -> Iterator[Segment]:
+        """Pages grow, so that a short read is cheap and a long one holds little in memory."""
+        low, high, size = after, self.head, _FIRST_PAGE
+        while low < high:
+            if reverse:
+                yield from reversed(list(self.between(max(low, high - size), high)))
+                high -= size
+            else:
+                yield from self.between(low, min(high, low + size))
+                low += size
+            size = min(size * 4, _LARGEST_PAGE)

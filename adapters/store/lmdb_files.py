@@ -1,0 +1,71 @@
+"""Opening LMDB files: once in a process, private to their user, and never when truncated."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Lock
+from weakref import WeakValueDictionary
+
+import lmdb
+from eventsourcing.persistence import DatabaseError, OperationalError
+
+# The map is sparse, and resizing one would kill the readers in other processes.
+_MAP_BYTES = 2**40
+_TABLES = (b"events", b"notifications", b"snapshots", b"tracking")
+
+
+class Database:
+    """Closed when its last user lets go of it."""
+
+    def __init__(self, path: Path) -> None:
+        self.env = lmdb.Environment(
+            str(path),
+            map_size=_MAP_BYTES,
+            subdir=False,
+            mode=0o600,
+            max_dbs=len(_TABLES),
+            max_readers=1024,
+        )
+        self._refuse_if_truncated(path)
+        self.env.reader_check()
+        self.tables = {name.decode(): self.env.open_db(name) for name in _TABLES}
+
+    def _refuse_if_truncated(self, path: Path) -> None:
+        """Reading past the end is a SIGBUS. A sound file can be short too, by unused pages."""
+        expected = (self.env.info()["last_pgno"] + 1) * self.env.stat()["psize"]
+        if path.stat().st_size < expected:
+            from lmdb.verify import verify
+
+            if any("EOF" in problem for problem in verify(path, subdir=False)):
+                self.env.close()
+                raise DatabaseError(f"{path} is truncated")
+
+    def __del__(self) -> None:
+        if env := vars(self).get("env"):
+            env.close()
+
+
+_open: WeakValueDictionary[tuple[int, int], Database] = WeakValueDictionary()
+_opening = Lock()
+
+
+def open_database(path: Path) -> Database:
+    with _opening, translated_errors():
+        if path.exists() and (database := _open.get(_identity(path))):
+            return database
+        database = Database(path)
+        _open[_identity(path)] = database
+        return database
+
+
+@contextmanager
+def translated_errors() -> Iterator[None]:
+    try:
+        yield
+    except lmdb.Error as error:
+        raise OperationalError(str(error)) from error
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    stat = path.stat()
+    return stat.st_dev, stat.st_ino

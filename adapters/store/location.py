@@ -1,0 +1,63 @@
+"""Finding a store's folder, and making one."""
+
+import os
+from pathlib import Path
+
+from mindlog.events import MindlogError
+
+LOG_FILE = "log.mdb"
+DEFAULT_FOLDER = ".mindlog"
+
+StorePath = str | os.PathLike[str] | None
+
+
+def locate(store: StorePath) -> Path:
+    """The store that is named, else the one in MINDLOG_STORE, else the nearest, else a new one."""
+    named = os.environ.get("MINDLOG_STORE") or None if store is None else os.fspath(store)
+    if named is None:
+        here = Path.cwd()
+        nearest = (folder / DEFAULT_FOLDER for folder in (here, *here.parents))
+        return next(filter(holds_store, nearest), here / DEFAULT_FOLDER)
+    if "://" in named or not named.strip():
+        raise MindlogError("the store is not the path of a folder", hint="give --store a path")
+    path = Path(named).expanduser().absolute()
+    inner = path / DEFAULT_FOLDER
+    return inner if not holds_store(path) and holds_store(inner) else path
+
+
+def holds_store(path: Path) -> bool:
+    return (path / LOG_FILE).is_file()
+
+
+def check_exists(path: Path) -> None:
+    if not holds_store(path):
+        raise MindlogError(
+            f"there is no store at {path}",
+            hint="`mindlog init` or `mindlog run` makes one; --store names another",
+        )
+    if not (path / LOG_FILE).stat().st_size:
+        raise MindlogError(f"{path / LOG_FILE} is empty", hint="restore it from an export")
+
+
+def make_folder(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise MindlogError(f"{path.parent} is not a folder", hint="make it, or name another store")
+    ours = (".gitignore", LOG_FILE, f"{LOG_FILE}-lock")
+    if path.exists() and not (path.is_dir() and all(p.name in ours for p in path.iterdir())):
+        raise MindlogError(
+            f"{path} exists and is not a store", hint="name a new or empty folder with --store"
+        )
+    path.mkdir(0o700, exist_ok=True)
+    path.chmod(0o700)
+    (path / ".gitignore").touch(0o600)
+    (path / ".gitignore").write_text("*\n")
+
+
+def sync_folder(path: Path) -> None:
+    """LMDB syncs its file, but not the directory entries that lead to it."""
+    for folder in (path, path.parent):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

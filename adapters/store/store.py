@@ -1,0 +1,155 @@
+"""A store: its branches, and the lineage behind each."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+from eventsourcing.persistence import IntegrityError, PersistenceError, StoredEvent
+from msgspec import Struct
+
+from mindlog.adapters.store import location
+from mindlog.adapters.store.application import Log
+from mindlog.adapters.store.cache import Cache
+from mindlog.adapters.store.ledger import Ledger
+from mindlog.adapters.store.lineage import Lineage, Segment
+from mindlog.adapters.store.locks import Locks
+from mindlog.events import MindlogError
+from mindlog.events.codec import FORMAT, decode, hash_of
+from mindlog.events.refs import Ref, is_branch_name, to_datetime
+from mindlog.projections.integrity import Tip
+
+_BRANCHES = "/branches"
+_FORMAT = "/format"
+
+
+class Branch(Struct, frozen=True):
+    """A root has no parent, and a `base` of 0."""
+
+    name: str
+    parent: str | None = None
+    base: int = 0
+
+
+class Store:
+    def __init__(self, path: Path, *, create: bool = False) -> None:
+        self.path = path
+        is_new = create and not location.holds_store(path)
+        with self.errors():
+            if is_new:
+                location.make_folder(path)
+            elif not create:
+                location.check_exists(path)
+            self.log = Log(
+                {
+                    "PERSISTENCE_MODULE": "mindlog.adapters.store.lmdb_persistence:LmdbFactory",
+                    "LMDB_PATH": str(path / location.LOG_FILE),
+                }
+            )
+            if is_new:
+                location.sync_folder(path)
+            self._check_format(create)
+        self.locks = Locks(path / "locks")
+        self.cache = Cache(path / "cache")
+
+    def branch(self, name: str) -> Branch | None:
+        rows = self.log.recorder.select_events(name, lte=0) if is_branch_name(name) else ()
+        return _decode_branch(rows[0]) if rows else None
+
+    def branches(self) -> list[Branch]:
+        """Parents come before their forks."""
+        return [_decode_branch(row) for row in self.log.recorder.select_events(_BRANCHES)]
+
+    def head(self, name: str) -> int:
+        return self._last_version(name)
+
+    def tip(self, name: str) -> Tip:
+        line = self.log.recorder.select_events(name, desc=True, limit=1)[0].state
+        event = decode(line)
+        return Tip(name, event.position, hash_of(line), event.time)
+
+    def existing(self, name: str) -> Branch:
+        branch = self.branch(name)
+        if branch is None:
+            raise MindlogError(
+                f"there is no branch named {name!r}", hint="`mindlog branches` lists them"
+            )
+        return branch
+
+    def lineage(self, name: str) -> Lineage:
+        branch = self.existing(name)
+        return self.lineage_of(branch, max(self.head(name), branch.base))
+
+    def lineage_of(self, branch: Branch, head: int) -> Lineage:
+        segments = [Segment(branch.name, branch.base, head)]
+        ancestor = branch
+        while ancestor.parent and (parent := self.branch(ancestor.parent)):
+            segments.append(Segment(parent.name, parent.base, ancestor.base))
+            ancestor = parent
+        return Lineage(self.log, self.cache, branch.name, segments[::-1])
+
+    def resolve(self, ref: Ref) -> tuple[Lineage, int]:
+        lineage = self.lineage(ref.branch)
+        if ref.time is None:
+            position = lineage.head if ref.position is None else ref.position
+        elif not (position := lineage.position_at(ref.time)):
+            began = to_datetime(lineage.event(1).time)
+            raise MindlogError(
+                f"{ref.branch} has no event by that time",
+                hint=f"it began at {began:%Y-%m-%dT%H:%M:%S} UTC",
+            )
+        lineage.check_position(position)
+        return lineage, position
+
+    def ledger(self, root: str) -> Ledger:
+        return Ledger(self.log.recorder, root)
+
+    def claim_rows(self, branches: Sequence[Branch]) -> list[StoredEvent]:
+        """Version 0 of a stream claims the name, whatever position the branch starts from."""
+        rows = []
+        for number, branch in enumerate(branches, self._last_version(_BRANCHES) + 1):
+            state = msgspec.json.encode(branch)
+            rows.append(StoredEvent(branch.name, 0, "branch", state))
+            rows.append(StoredEvent(_BRANCHES, number, "branch", state))
+        return rows
+
+    def insert(self, rows: Sequence[StoredEvent]) -> None:
+        """All or nothing, and on disk when it returns. Raises `IntegrityError` on a conflict."""
+        with self.errors():
+            self.log.recorder.insert_events(rows)
+
+    @contextmanager
+    def errors(self) -> Iterator[None]:
+        try:
+            yield
+        except IntegrityError:
+            raise
+        except (PersistenceError, OSError) as error:
+            raise MindlogError(
+                f"the store at {self.path} cannot be used: {error}",
+                hint="check the disk and the permissions, or restore the store from an export",
+            ) from error
+
+    def _last_version(self, stream: str) -> int:
+        rows = self.log.recorder.select_events(stream, desc=True, limit=1)
+        return rows[0].originator_version if rows else 0
+
+    def _check_format(self, create: bool) -> None:
+        stored = self._last_version(_FORMAT)
+        if stored > FORMAT:
+            raise MindlogError(
+                f"the store at {self.path} has format {stored}; this mindlog reads {FORMAT}",
+                hint="upgrade mindlog",
+            )
+        if create and not stored:
+            with suppress(IntegrityError):
+                self.insert([StoredEvent(_FORMAT, FORMAT, "format", b"")])
+
+
+def _decode_branch(row: StoredEvent) -> Branch:
+    try:
+        return msgspec.json.decode(row.state, type=Branch)
+    except (msgspec.MsgspecError, UnicodeDecodeError) as error:
+        raise MindlogError(
+            f"the record of a branch is damaged: {error}", hint="restore the store from an export"
+        ) from error

@@ -1,0 +1,90 @@
+"""Checking every hash chain in a store."""
+
+from collections.abc import Iterator
+
+from eventsourcing.persistence import StoredEvent
+from msgspec import Struct
+
+from mindlog.adapters.store.lineage import Lineage
+from mindlog.adapters.store.store import Branch, Store
+from mindlog.events import MindlogError
+from mindlog.events.codec import hash_of
+from mindlog.projections.integrity import DamageError, Tip, check_chain
+
+
+class Head(Struct, frozen=True):
+    position: int
+    hash: str
+
+
+class Verified(Struct, frozen=True):
+    """`found` is the REF of the event with the hash that was asked for."""
+
+    events: int
+    heads: dict[str, Head]
+    found: str | None = None
+
+
+def verify_store(store: Store, branch: str, head: str | None) -> Verified:
+    wanted = store.lineage(branch) if head else None
+    heads, count = {}, 0
+    for each in store.branches():
+        lineage = store.lineage(each.name)
+        heads[each.name] = _verify_branch(lineage, each)
+        count += lineage.head - each.base
+    found = _find(wanted, head) if wanted and head else None
+    return Verified(count, heads, found)
+
+
+def check_head_hash(head: str) -> str:
+    head = head.strip().lower()
+    if len(head) < 16 or len(head) > 64 or head.strip("0123456789abcdef"):
+        raise MindlogError(
+            f"{head!r} is not a hash", hint="give at least 16 hex digits of one that verify printed"
+        )
+    return head
+
+
+def head_not_found(head: str, where: str) -> MindlogError:
+    return MindlogError(
+        f"no event {where} has the hash {head}: its tail was cut or its chain was rewritten",
+        hint="compare it with an export that was made when the hash was taken",
+    )
+
+
+def _verify_branch(lineage: Lineage, branch: Branch) -> Head:
+    base = Tip(branch.name)
+    if branch.parent:
+        parent_hash = _parent_hash(lineage, branch)
+        base = Tip(branch.parent, branch.base, parent_hash, lineage.event(branch.base).time)
+    current: list[StoredEvent] = []
+
+    def lines() -> Iterator[bytes]:
+        for row in lineage.rows(after=branch.base):
+            current[:] = [row]
+            yield row.state
+
+    head, last = None, next(lineage.rows(after=branch.base, reverse=True), None)
+    for event, _, line_hash in check_chain(branch.name, base, lines(), last.topic if last else ""):
+        row = current[0]
+        if row.originator_version != event.position or not line_hash.startswith(row.topic):
+            raise DamageError(branch.name, event.position, "altered", "it is not as it was stored")
+        head = event.position, line_hash
+    if head is None:
+        raise DamageError(branch.name, branch.base + 1, "missing", "the branch has no events")
+    return Head(*head)
+
+
+def _parent_hash(lineage: Lineage, branch: Branch) -> str:
+    try:
+        return lineage.hash_at(branch.base)
+    except MindlogError:
+        detail = f"{branch.name} was forked from it"
+        raise DamageError(str(branch.parent), branch.base, "missing", detail) from None
+
+
+def _find(lineage: Lineage, head: str) -> str:
+    for row in lineage.rows(reverse=True):
+        if hash_of(row.state).startswith(head):
+            return f"{lineage.branch}@{row.originator_version}"
+    raise head_not_found(head, f"on {lineage.branch}")

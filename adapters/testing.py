@@ -1,0 +1,123 @@
+"""An agent for tests: give it inputs, and get back the events that followed."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from freezegun import freeze_time
+
+from mindlog import events
+from mindlog.adapters import api
+from mindlog.adapters.agent import Agent, Changes
+from mindlog.adapters.store.store import Store
+from mindlog.domain.ports import Completion, Failure
+from mindlog.events.refs import to_datetime
+from mindlog.projections.entries import Entry
+from mindlog.projections.prompts import Prompt
+
+START = "2026-03-09 12:00:00"
+FIXTURES = Path(events.__path__[0]) / "fixtures"
+
+Reply = str | Completion | Failure
+
+
+class Entries(list[Entry]):
+    @property
+    def kinds(self) -> list[str]:
+        return [entry.kind for entry in self]
+
+    def of(self, kind: str) -> "Entries":
+        return Entries(entry for entry in self if entry.kind == kind)
+
+    def one(self, kind: str) -> Entry:
+        found = self.of(kind)
+        assert len(found) == 1, f"{len(found)} events of kind {kind} among {self.kinds}"
+        return found[0]
+
+
+class QueuedReplies:
+    """Stands in for every model. A role with nothing queued replies empty."""
+
+    window = 0
+    chat_template = ""
+    instant = True
+
+    def __init__(self) -> None:
+        self.queues: dict[str, deque[Reply]] = defaultdict(deque)
+
+    def complete(self, prompt: Prompt) -> Completion | Failure:
+        queue = self.queues[prompt.request.role]
+        reply = queue.popleft() if queue else ""
+        return Completion(reply, served="test") if isinstance(reply, str) else reply
+
+    def close(self) -> None:
+        pass
+
+
+class TestAgent(Agent):
+    """An `Agent` whose models say what a test queues. `clock` is freezegun's."""
+
+    __test__ = False
+
+    def __init__(self, store: Store, branch: str, clock: Any) -> None:
+        super().__init__(store, branch)
+        self.clock = clock
+        self._replies = QueuedReplies()
+        self.loader = lambda key, report: self._replies
+
+    def on(self, branch: str) -> "TestAgent":
+        return TestAgent(self.store, branch, self.clock)
+
+    def will_reply(self, role: str, *replies: Reply) -> None:
+        self._replies.queues[role] += replies
+
+    def think(self, *thoughts: Reply) -> Entries:
+        """Take one tick for each thought, with all that falls due, and return the new events."""
+        self.will_reply("thinker", *thoughts)
+        recorded = Entries()
+        self.run(len(thoughts), fast=True, on_event=recorded.append)
+        return recorded
+
+    def wait(self, **duration: float) -> None:
+        """Move the wall clock on, by the arguments of a `timedelta`."""
+        self.clock.tick(timedelta(**duration))
+
+    def entries(self, **filters: Any) -> Entries:
+        return Entries(self.log(**filters))
+
+
+@contextmanager
+def frozen_clock() -> Iterator[Any]:
+    with freeze_time(START) as clock:
+        yield clock
+
+
+def start(
+    folder: Path,
+    clock: Any,
+    history: str | Path | None = None,
+    *,
+    branch: str = "main",
+    changes: Changes | None = None,
+) -> TestAgent:
+    """`history` is an export, or the name of one that mindlog ships.
+
+    The clock is moved to the history's last event.
+    """
+    if history is None:
+        agent = TestAgent(
+            api.init(folder, branch=branch, changes=changes, seed=0).store, branch, clock
+        )
+    else:
+        shipped = FIXTURES / f"{history}.jsonl"
+        api.import_export(
+            shipped if isinstance(history, str) and shipped.is_file() else history, folder
+        )
+        agent = TestAgent(Store(folder), branch, clock)
+        state = agent.store.lineage(branch).state()
+        clock.move_to(to_datetime(state.time - state.clock.offset))
+        agent.configure(changes or {})
+    return agent

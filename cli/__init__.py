@@ -1,0 +1,1 @@
+"""The `mindlog` command: the only part that prints."""

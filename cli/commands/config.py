@@ -1,0 +1,56 @@
+import click
+
+from mindlog import Agent
+from mindlog.cli.options import at_option, parse_assignments, with_agent
+from mindlog.cli.rendering import setting_text, table
+from mindlog.cli.terminal import out, out_json, tell
+from mindlog.domain.settings import SETTINGS, definition
+from mindlog.events import SettingValue
+
+
+@click.command("config", context_settings={"ignore_unknown_options": True})
+@click.argument("words", nargs=-1, metavar="[KEY [VALUE] | KEY=VALUE...]")
+@click.option("--unset", metavar="KEY", multiple=True, help="Go back to the default.")
+@at_option
+@with_agent
+def command(
+    agent: Agent, words: tuple[str, ...], unset: tuple[str, ...], at: str | None, as_json: bool
+) -> None:
+    """Show the settings, or change some.
+
+    A change is an event, and a running agent takes it up at once.
+    """
+    changes: dict[str, SettingValue] = dict.fromkeys(unset)
+    if words and "=" in words[0]:
+        changes |= parse_assignments(words)
+    elif len(words) == 2:
+        changes[words[0]] = words[1]
+    elif len(words) > 2:
+        raise click.UsageError("give KEY VALUE, or KEY=VALUE for each; quote a value with spaces")
+    if changes and at is not None:
+        raise click.UsageError("the past cannot be changed: use `mindlog fork REF NAME --set`")
+    if changes:
+        _change(agent, changes, as_json)
+    elif words:
+        definition(words[0])
+        value = agent.settings(at=at).get(words[0])
+        out_json([{words[0]: value}]) if as_json else out(setting_text(value))
+    elif as_json:
+        out_json([agent.settings(at=at)])
+    else:
+        settings = sorted(agent.settings(at=at).items())
+        out(*table([(name, setting_text(value), _help(name)) for name, value in settings]))
+
+
+def _change(agent: Agent, changes: dict[str, SettingValue], as_json: bool) -> None:
+    entries = agent.configure(changes)
+    if as_json:
+        out_json(entries)
+    elif entries:
+        out(*(f"{agent.branch}@{entry.position}" for entry in entries))
+    else:
+        tell("That is already so; nothing was recorded.")
+
+
+def _help(name: str) -> str:
+    return SETTINGS[name].help if name in SETTINGS else ""

@@ -1,0 +1,49 @@
+from contextlib import suppress
+
+import click
+
+from mindlog import Agent
+from mindlog.cli.options import at_option, pager_option, with_agent
+from mindlog.cli.rendering import rows
+from mindlog.cli.terminal import out_json, page, write_lines
+from mindlog.events.base import ORIGINS
+
+
+@click.command("log")
+@click.option("-n", "last", type=click.IntRange(min=0), metavar="N", help="Only the last N.")
+@click.option("--kind", "kinds", multiple=True, help="Only this kind, or those under it.")
+@click.option(
+    "--origin",
+    "origins",
+    multiple=True,
+    type=click.Choice(ORIGINS),
+    metavar="ORIGIN",
+    help="Only this origin.",
+)
+@click.option("--grep", default="", metavar="TEXT", help="Only with this in its text, in any case.")
+@click.option("-f", "--follow", is_flag=True, help="Go on printing new events.")
+@at_option
+@pager_option
+@with_agent
+def command(
+    agent: Agent,
+    last: int | None,
+    kinds: tuple[str, ...],
+    origins: tuple[str, ...],
+    grep: str,
+    follow: bool,
+    at: str | None,
+    pager: bool,
+    as_json: bool,
+) -> None:
+    """Print the lineage, oldest first."""
+    entries = agent.log(
+        last=last, kinds=kinds, origins=origins, containing=grep, follow=follow, at=at
+    )
+    with suppress(KeyboardInterrupt):
+        if as_json:
+            out_json(entries, live=follow)
+        elif follow:
+            write_lines(rows(entries), live=True)
+        else:
+            page(rows(entries), pager=pager)

@@ -1,0 +1,54 @@
+from typing import Any
+
+import click
+import msgspec
+
+from mindlog import Agent
+from mindlog.cli.options import at_option, with_agent
+from mindlog.cli.rendering import counted
+from mindlog.cli.terminal import Styled, fail, one_line, out, out_json
+from mindlog.domain.replay import Divergence, Replay
+
+
+@click.command("replay")
+@click.argument("ref", required=False)
+@click.option("--strict", is_flag=True, help="Derive every decision again from the inputs.")
+@at_option
+@with_agent
+def command(agent: Agent, ref: str | None, strict: bool, at: str | None, as_json: bool) -> None:
+    """Refold the history from its first event, with no model and no cache."""
+    replay = agent.replay(ref or at, strict=strict)
+    if as_json:
+        out_json([replay])
+    elif replay.divergence:
+        _show_divergence(replay.divergence)
+    else:
+        _show_result(replay)
+    if replay.divergence:
+        position = replay.divergence.position
+        fail(f"the history diverges at {position}", f"`mindlog show {position}` shows that event")
+
+
+def _show_result(replay: Replay) -> None:
+    out(f"Replayed {counted(replay.position, 'event')}.", f"Digest {replay.digest}")
+    if replay.strict:
+        out(Styled(f"{counted(replay.decisions, 'decision')} derived again, all alike.", "good"))
+    if replay.other_rules:
+        out(f"{counted(replay.other_rules, 'decision')} made by other rules, and not checked.")
+
+
+def _show_divergence(divergence: Divergence) -> None:
+    recorded, derived = divergence.recorded, divergence.derived
+    out(Styled(f"Event {divergence.position} ({recorded['kind']}) differs.", "bold"))
+    if derived is None:
+        out("  The rules decide nothing at that point.")
+    for name in divergence.fields:
+        out(
+            f"  {name}",
+            Styled(f"    recorded  {_value(recorded, name)}", "bad"),
+            Styled(f"    derived   {_value(derived or {}, name)}", "good"),
+        )
+
+
+def _value(fields: dict[str, Any], name: str) -> str:
+    return one_line(msgspec.json.encode(fields.get(name)).decode(), 600)

@@ -1,0 +1,57 @@
+import signal
+
+import click
+
+import mindlog
+from mindlog.adapters.store.location import holds_store, locate
+from mindlog.cli.live import printer
+from mindlog.cli.options import common_options, suggest
+from mindlog.cli.rendering import counted
+from mindlog.cli.terminal import fail, tell
+
+
+@click.command("run")
+@click.option("--ticks", type=click.IntRange(min=0), metavar="N", help="Stop after N ticks.")
+@click.option("--fast", is_flag=True, help="Move the branch's clock forward instead of sleeping.")
+@common_options
+def command(ticks: int | None, fast: bool, store: str | None, branch: str, as_json: bool) -> None:
+    """Let the agent think, until Ctrl-C or for N ticks.
+
+    With no store, it makes one with a blank-slate agent on the default local model.
+    """
+    if holds_store(locate(store)):
+        agent = mindlog.open(store, branch)
+    else:
+        agent = mindlog.init(store, branch=branch)
+        tell(f"There was no store, so {agent.store.path} now holds a new agent.")
+    agent.report = tell
+    status, gap = agent.status(), agent.settings()["tick_seconds"]
+    if status.runner != "running":
+        pace = "without sleeping" if fast else f"every {gap} seconds"
+        tell(f"Running {branch} on {status.model}, {pace}. Ctrl-C stops it.")
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        run = agent.run(ticks, fast=fast, on_event=printer(as_json))
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    if run.failed:
+        fail(run.text, run.hint)
+    tell("", f"Stopped after {counted(run.thoughts, 'thought')}{run.text and f': {run.text}'}.")
+    if run.hint:
+        tell(f"Hint: {run.hint}")
+    elif not as_json:
+        _suggest_next(agent)
+
+
+def _suggest_next(agent: mindlog.Agent) -> None:
+    for entry in list(agent.log(kinds=["artifact.made"], last=1)) or agent.log(
+        kinds=["thought"], last=1
+    ):
+        noun = "thought" if entry.kind == "thought" else "artifact"
+        suggest(
+            (f"why {entry.position}", f"who caused its last {noun}"),
+            (f"show {entry.position} --prompt", "every word behind it, by origin"),
+            ("log -n 20", "the record"),
+            ('say "Hello"', "be heard at its next tick"),
+            ("run", "let it go on"),
+        )

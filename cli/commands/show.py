@@ -1,0 +1,67 @@
+from collections.abc import Iterator
+from itertools import groupby
+
+import click
+import msgspec
+
+from mindlog import Agent, Entry
+from mindlog.adapters.reading import ShownPrompt
+from mindlog.cli.options import at_option, pager_option, with_agent
+from mindlog.cli.rendering import INDENT, block, note_lines, timestamp
+from mindlog.cli.terminal import Line, Styled, one_line, out_json, page
+
+_IN_THE_HEADING = ("position", "kind", "origin", "text", "notes")
+
+
+@click.command("show")
+@click.argument("ref")
+@click.option("--prompt", is_flag=True, help="Show the exact prompt behind it, span by span.")
+@at_option
+@pager_option
+@with_agent
+def command(
+    agent: Agent, ref: str, prompt: bool, at: str | None, pager: bool, as_json: bool
+) -> None:
+    """Show one event in full, or the prompt behind it."""
+    shown = agent.prompt(ref, at=at) if prompt else agent.show(ref, at=at)
+    if as_json:
+        out_json([shown])
+    else:
+        page(_event(shown) if isinstance(shown, Entry) else _prompt(shown), pager=pager)
+
+
+def _event(entry: Entry) -> Iterator[Line]:
+    yield from block(entry, entry.kind)
+    fields = entry.fields() | {"time": f"{timestamp(entry.event.time)} UTC"}
+    for name, value in fields.items():
+        if name not in _IN_THE_HEADING:
+            text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
+            yield [INDENT, Styled(f"{one_line(name):10} ", "dim"), one_line(text, 400)]
+
+
+def _prompt(prompt: ShownPrompt) -> Iterator[Line]:
+    yield Styled(f"Request {prompt.position} to {one_line(prompt.request['model'])}", "bold")
+    if prompt.template:
+        yield Styled(f"Framed by the chat template at {prompt.template}", "scaffold")
+    for speaker, spans in groupby(prompt.spans, lambda span: span.speaker):
+        yield ""
+        yield Styled(speaker, "bold")
+        line: list[str | Styled] = []
+        cited: dict[int, Styled] = {}
+        for span in spans:
+            first, *others = span.text.replace("\r\n", "\n").split("\n")
+            for index, text in enumerate([first, *others]):
+                if index:
+                    yield _with_sources(line, cited)
+                    line, cited = [], {}
+                if text:
+                    line.append(Styled(text, span.origin))
+                    cited[span.source] = Styled(f" {span.origin} {span.source}", span.origin)
+        yield _with_sources(line, cited)
+    for source, notes in prompt.notes.items():
+        yield from note_lines(notes, f"{source} ")
+
+
+def _with_sources(line: list[str | Styled], cited: dict[int, Styled]) -> Line:
+    """The sources stand before the text, where the text cannot forge them."""
+    return [" ", *cited.values(), Styled(" │ ", "dim"), *line]

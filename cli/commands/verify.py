@@ -1,0 +1,45 @@
+import sys
+
+import click
+from msgspec.structs import asdict
+
+import mindlog
+from mindlog.cli.options import common_options
+from mindlog.cli.rendering import counted, table
+from mindlog.cli.terminal import Styled, out, out_json
+
+_HEADS_SHOWN = 20
+
+
+@click.command("verify")
+@click.argument("file", required=False)
+@click.option("--head", metavar="HASH", help="A hash kept elsewhere, which the branch must hold.")
+@common_options
+def command(
+    file: str | None, head: str | None, store: str | None, branch: str, as_json: bool
+) -> None:
+    """Check every hash chain in the store, or in an exported FILE.
+
+    A chain cannot show that its tail was cut or that all of it was rewritten. Keep a head's
+    hash somewhere else, and check it with --head.
+    """
+    try:
+        if file:
+            source = sys.stdin.buffer if file == "-" else file
+            verified = mindlog.verify_export(source, head=head)
+        else:
+            verified = mindlog.open(store, branch).verify(head=head)
+    except mindlog.MindlogError as error:
+        if as_json:
+            out_json([{"ok": False, "error": str(error), **vars(error)}])
+        raise
+    if as_json:
+        out_json([{"ok": True, **asdict(verified)}])
+        return
+    heads = [(f"{name}@{head.position}", head.hash) for name, head in verified.heads.items()]
+    out(Styled(f"{counted(verified.events, 'event')} check out.", "good"))
+    out(*table(heads[:_HEADS_SHOWN]))
+    if len(heads) > _HEADS_SHOWN:
+        out(f"and {counted(len(heads) - _HEADS_SHOWN, 'more branch')}")
+    if verified.found:
+        out(f"The hash that you gave is that of {verified.found}")

@@ -1,0 +1,68 @@
+"""The command group, and what every failure looks like."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from mindlog.cli.terminal import fail, set_up_streams
+from mindlog.events import MindlogError
+
+COMMANDS = {
+    "Live": ("init", "run", "say", "do", "config", "scaffold"),
+    "Look": ("status", "log", "show", "artifacts"),
+    "Who caused it": ("why", "impact", "annotate"),
+    "History": ("replay", "fork", "branches", "diff", "ask", "verify", "export", "import"),
+}
+
+
+class Mindlog(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in COMMANDS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = import_module(f"mindlog.cli.commands.{cmd_name.replace('import', 'import_')}")
+        command: click.Command = module.command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in COMMANDS.items():
+            commands = ((name, self.get_command(ctx, name)) for name in names)
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{name:9}", c.get_short_help_str(70)) for name, c in commands if c]
+                )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from eventsourcing.persistence import PersistenceError
+
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+        except MindlogError as error:
+            fail(str(error), error.hint)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            fail(
+                f"{place}{error.strerror or error}", "check the path, its permissions and the disk"
+            )
+        except PersistenceError as error:
+            fail(f"the store cannot be read: {error}", "restore it from an export")
+        return result
+
+
+@click.group(cls=Mindlog, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mindlog", prog_name="mindlog")
+def main() -> None:
+    """Run an agent that thinks on its own clock, and prove who caused every entry.
+
+    A REF is 42, BRANCH, BRANCH@42 or BRANCH@2026-03-09T12:00 (UTC). Start with `mindlog run`.
+    """
+    set_up_streams()

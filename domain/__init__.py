@@ -1,0 +1,1 @@
+"""What the mind does next: pure functions of the log."""

@@ -1,0 +1,56 @@
+"""What a model spec means for the requests that are made of it."""
+
+import re
+
+from msgspec import Struct
+
+from mindlog.events import MindlogError
+
+DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM2-360M-Instruct"
+
+
+class Backend(Struct, frozen=True):
+    """The token counts are defaults; a `context_tokens` of 0 sets no cap."""
+
+    name: str
+    spec: str
+    paid: bool
+    context_tokens: int
+    thought_tokens: int
+    work_tokens: int
+
+
+CLAUDE = Backend("claude", r"claude-[\w.@:-]+", True, 50_000, 2048, 8192)
+LOCAL = Backend("local", r"local:(.+\.gguf|[\w.-]+/[\w.-]+)", False, 8192, 160, 400)
+OPENAI = Backend("openai", r"openai:\S+", True, 8192, 400, 1500)
+SCRIPT = Backend("script", r"script:.+", False, 0, 400, 1500)
+
+_BY_PREFIX = {"local": LOCAL, "openai": OPENAI, "script": SCRIPT}
+
+
+def backend_of(spec: str) -> Backend:
+    return _BY_PREFIX.get(spec.partition(":")[0], CLAUDE)
+
+
+def model_name(spec: str) -> str:
+    return spec if backend_of(spec) is CLAUDE else spec.partition(":")[2]
+
+
+def model_file(spec: str) -> str | None:
+    backend = backend_of(spec)
+    is_file = backend is SCRIPT or (backend is LOCAL and spec.endswith(".gguf"))
+    return model_name(spec) if is_file else None
+
+
+def check_spec(spec: str) -> str:
+    if not re.fullmatch(backend_of(spec).spec, spec):
+        raise MindlogError(
+            f"{spec!r} is not a model",
+            hint="use claude-NAME, local:HUB/NAME, local:FILE.gguf, openai:NAME or script:FILE",
+        )
+    return spec
+
+
+def template_name(spec: str) -> str:
+    """The scaffold string that holds a local model's chat template."""
+    return "chat_template." + re.sub(r"[^\w.-]", "_", re.split(r"[/\\:]", spec)[-1])

@@ -1,0 +1,50 @@
+"""What the domain needs from the outside."""
+
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+from mindlog.events import Usage
+from mindlog.projections.prompts import Prompt
+
+FailureReason = Literal[
+    "authentication",
+    "billing",
+    "context",
+    "malformed",
+    "rate_limit",
+    "refusal",
+    "rejected",
+    "server",
+    "timeout",
+    "unreachable",
+]
+
+
+class Completion(Struct, frozen=True):
+    text: str
+    stop: str = "end_turn"
+    usage: Usage | None = None
+    served: str = ""
+    reasoning: str = ""
+
+
+class Failure(Struct, frozen=True):
+    """`usage` is None where the call may have been billed for an unknown amount."""
+
+    reason: FailureReason
+    detail: str
+    usage: Usage | None = None
+    retry_after_ms: int = 0
+
+
+class Model(Protocol):
+    """`window` is the context size in tokens, or 0 if unknown. An `instant` model never waits."""
+
+    window: int
+    chat_template: str
+    instant: bool
+
+    def complete(self, prompt: Prompt) -> Completion | Failure: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,43 @@
+"""Branches, runners and the clock."""
+
+from typing import ClassVar
+
+from mindlog.events.base import Count, Decision, Input, Microseconds, Position
+
+
+class AgentCreated(Input, frozen=True, kw_only=True, tag="agent.created"):
+    seed: int
+
+
+class BranchForked(Input, frozen=True, kw_only=True, tag="branch.forked"):
+    """Continues `parent` from the position before this one."""
+
+    parent: str
+    seed: int
+    blank: bool
+    withheld: tuple[Position, ...]
+
+
+class RunnerClaimed(Input, frozen=True, kw_only=True, tag="runner.claimed"):
+    rules: int
+    fast: bool = False
+
+
+class RunnerStopped(Input, frozen=True, kw_only=True, tag="runner.stopped"):
+    reason: str
+    text: str = ""
+
+
+class ClockTicked(Input, frozen=True, kw_only=True, tag="clock.ticked"):
+    """`skipped` raises the branch's offset from the wall clock. `spent` is the ledger's."""
+
+    follows_all_decisions: ClassVar[bool] = True
+
+    skipped: Microseconds = 0
+    spent: Count = 0
+    limit: Count | None = None
+
+
+class ContextFilled(Decision, frozen=True, kw_only=True, tag="context.filled"):
+    tokens: Count
+    limit: int

@@ -1,0 +1,110 @@
+"""Calls to models: a request, then exactly one reply, failure or abandonment."""
+
+from typing import ClassVar, Literal
+
+from msgspec import Struct, field
+
+from mindlog.events.base import Count, Decision, Input, Span
+from mindlog.events.budget import Bill
+
+Speaker = Literal["system", "user", "assistant"]
+Sampling = dict[str, int | float | tuple[str, ...]]
+
+
+class Part(Struct, frozen=True, array_like=True, gc=False):
+    """One stretch of a prompt. Neighbouring parts of one speaker make one message."""
+
+    speaker: Speaker
+    spans: tuple[Span, ...]
+
+
+class Usage(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Token counts that do not overlap: `input` is what no cache was involved in."""
+
+    input: Count = 0
+    output: Count = 0
+    cache_read: Count = 0
+    cache_write: Count = 0
+    cache_write_1h: Count = 0
+
+    @property
+    def prompt(self) -> int:
+        return self.input + self.cache_read + self.cache_write + self.cache_write_1h
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input + other.input,
+            self.output + other.output,
+            self.cache_read + other.cache_read,
+            self.cache_write + other.cache_write,
+            self.cache_write_1h + other.cache_write_1h,
+        )
+
+
+class ModelLoaded(Input, frozen=True, kw_only=True, tag="model.loaded"):
+    model: str
+    window: Count = 0
+
+
+class ModelRequested(Decision, frozen=True, kw_only=True, tag="model.requested"):
+    """The prompt is the first `keep` parts of the request at `extends`, then `parts`."""
+
+    role: str
+    model: str
+    extends: Count = 0
+    keep: Count = 0
+    parts: tuple[Part, ...] = ()
+    values: str = ""
+    template: Count = 0
+    max_tokens: Count = 0
+    sampling: Sampling = field(default_factory=dict)
+    cache: str = ""
+    estimate: Count = 0
+    turn: Count = 0
+    attempt: Count = 0
+    delay_ms: Count = 0
+
+    @property
+    def length(self) -> int:
+        return self.keep + len(self.parts)
+
+
+class Outcome(Input, frozen=True, kw_only=True):
+    follows_all_decisions: ClassVar[bool] = True
+
+    usage: Usage | None = None
+    bill: Bill | None = None
+
+
+class Reply(Outcome, frozen=True, kw_only=True):
+    """`served` is the model's name as the provider gave it. `reasoning` is never sent back."""
+
+    served: str = ""
+    stop: str = "end_turn"
+    reasoning: str = ""
+    text: str
+
+    @property
+    def is_cut(self) -> bool:
+        return self.stop not in ("end_turn", "stop_sequence")
+
+
+class Thought(Reply, frozen=True, kw_only=True, tag="thought"):
+    pass
+
+
+class ModelReplied(Reply, frozen=True, kw_only=True, tag="model.replied"):
+    pass
+
+
+class ModelFailed(Outcome, frozen=True, kw_only=True, tag="model.failed"):
+    reason: str
+    will_retry: bool = False
+    retry_after_ms: Count = 0
+    text: str
+
+
+class ModelAbandoned(Decision, frozen=True, kw_only=True, tag="model.abandoned"):
+    """Closes a request that its runner left open."""
+
+    outcome: Literal["unknown"]

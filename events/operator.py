@@ -1,0 +1,22 @@
+"""The paths by which an operator's words come in."""
+
+from mindlog.events.base import Input, Position
+
+
+class OperatorSaid(Input, frozen=True, kw_only=True, tag="operator.said"):
+    text: str
+
+
+class OperatorCommanded(Input, frozen=True, kw_only=True, tag="operator.commanded"):
+    handler: str = ""
+    text: str
+
+
+class OperatorAsked(Input, frozen=True, kw_only=True, tag="operator.asked"):
+    text: str
+
+
+class OperatorAnnotated(Input, frozen=True, kw_only=True, tag="operator.annotated"):
+    about: Position
+    retraction: bool = False
+    text: str

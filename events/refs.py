@@ -1,0 +1,65 @@
+"""Names for branches, points in history and times."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from msgspec import Struct
+
+from mindlog.events.errors import MindlogError
+
+SECOND = 1_000_000
+DAY = 86_400 * SECOND
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_BRANCH_NAME = re.compile(r"(?!\d+\Z)\w[\w.-]{0,79}")
+_POSITION = re.compile(r"[0-9]{1,18}")
+_REF_HINT = "a REF is 42, BRANCH, BRANCH@42 or BRANCH@2026-03-09T12:00"
+
+
+class Ref(Struct, frozen=True):
+    """With neither a position nor a time, the branch's head."""
+
+    branch: str
+    position: int | None = None
+    time: int | None = None
+
+
+def is_branch_name(name: str) -> bool:
+    return _BRANCH_NAME.fullmatch(name) is not None
+
+
+def check_branch_name(name: str) -> None:
+    if not is_branch_name(name):
+        raise MindlogError(
+            f"{name!r} cannot name a branch",
+            hint="use up to 80 letters, digits, dots, dashes and underscores, not digits alone",
+        )
+
+
+def parse_ref(ref: str | int, branch: str) -> Ref:
+    text = str(ref).strip()
+    if _POSITION.fullmatch(text):
+        return Ref(branch, int(text))
+    name, at, point = text.partition("@")
+    if is_branch_name(name):
+        if not at:
+            return Ref(name)
+        if _POSITION.fullmatch(point):
+            return Ref(name, int(point))
+        if (time := _parse_time(point)) is not None:
+            return Ref(name, time=time)
+    raise MindlogError(f"{text!r} is not a REF", hint=_REF_HINT)
+
+
+def _parse_time(text: str) -> int | None:
+    """A time without a zone is UTC. One in whole seconds takes in that second, as `log` prints."""
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    elapsed = moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH
+    return elapsed // timedelta(microseconds=1) + (0 if moment.microsecond else SECOND - 1)
+
+
+def to_datetime(time: int) -> datetime:
+    return _EPOCH + timedelta(microseconds=time)

@@ -1,0 +1,1 @@
+"""Folds over events, and queries over a read-only history."""

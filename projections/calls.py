@@ -1,0 +1,76 @@
+"""Model calls that are under way, and the models that can take one."""
+
+from msgspec import Struct, field
+
+from mindlog.events import (
+    BranchForked,
+    ModelAbandoned,
+    ModelFailed,
+    ModelLoaded,
+    ModelRequested,
+    Reply,
+    RunnerClaimed,
+    RunnerStopped,
+    SettingChanged,
+)
+from mindlog.projections.folding import on
+
+FATAL_REASONS = frozenset({"authentication", "billing", "rejected"})
+_SETTINGS_READ_ON_LOAD = frozenset({"base_url", "context_tokens", "timeout_seconds"})
+
+
+class Calls(Struct):
+    """`open` maps a request to the event that it serves; `to_retry` maps one to its failure."""
+
+    open: dict[int, int] = field(default_factory=dict)
+    to_retry: dict[int, int] = field(default_factory=dict)
+    orphaned: list[int] = field(default_factory=list)
+    loaded: list[str] = field(default_factory=list)
+    windows: dict[str, int] = field(default_factory=dict)
+    turns: dict[str, dict[str, int]] = field(default_factory=dict)
+    fatal_failure: int = 0
+
+    @on(ModelLoaded)
+    def _loaded(self, loaded: ModelLoaded) -> None:
+        self.loaded.append(loaded.model)
+        self.windows[loaded.model] = loaded.window
+
+    @on(SettingChanged)
+    def _changed(self, change: SettingChanged) -> None:
+        if change.name in _SETTINGS_READ_ON_LOAD:
+            self.loaded = []
+
+    @on(ModelRequested)
+    def _requested(self, request: ModelRequested) -> None:
+        self.open[request.position] = request.cause
+        if request.attempt:
+            self.to_retry.pop(request.extends, None)
+        else:
+            self.turns.setdefault(request.model, {})[request.role] = request.turn + 1
+
+    @on(Reply)
+    def _replied(self, reply: Reply) -> None:
+        self.open.pop(reply.cause, None)
+
+    @on(ModelFailed)
+    def _failed(self, failure: ModelFailed) -> None:
+        self.open.pop(failure.cause, None)
+        if failure.will_retry:
+            self.to_retry[failure.cause] = failure.position
+        elif failure.reason in FATAL_REASONS:
+            self.fatal_failure = failure.position
+
+    @on(ModelAbandoned)
+    def _abandoned(self, closing: ModelAbandoned) -> None:
+        self.orphaned = [request for request in self.orphaned if request != closing.cause]
+
+    @on(RunnerClaimed, RunnerStopped)
+    def _changed_hands(self, _: RunnerClaimed | RunnerStopped) -> None:
+        self.orphaned += [*self.open, *self.to_retry]
+        self.open, self.to_retry, self.loaded, self.fatal_failure = {}, {}, [], 0
+
+    @on(BranchForked)
+    def _forked(self, fork: BranchForked) -> None:
+        self.open, self.to_retry, self.orphaned, self.loaded = {}, {}, [], []
+        if fork.blank:
+            self.turns = {}
