@@ -69,7 +69,9 @@ class TestAgent(Agent):
         self.loader = lambda key, report: self._replies
 
     def on(self, branch: str) -> "TestAgent":
-        return TestAgent(self.store, branch, self.clock)
+        other = TestAgent(self.store, branch, self.clock)
+        other._replies, other.loader = self._replies, self.loader
+        return other
 
     def will_reply(self, role: str, *replies: Reply) -> None:
         self._replies.queues[role] += replies

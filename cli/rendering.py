@@ -28,8 +28,8 @@ _DETAILS: dict[type[events.Event], Callable[[Any], str]] = {
     events.ModelRequested: lambda e: _joined(
         e.role, e.model, f"attempt {e.attempt + 1}" if e.attempt else ""
     ),
-    events.Thought: lambda e: f"cut off ({e.stop})" if e.is_cut else "",
-    events.ModelReplied: lambda e: _joined(e.actor, f"cut off ({e.stop})" if e.is_cut else ""),
+    events.Thought: lambda e: f"cut off by {e.stop}" if e.is_cut else "",
+    events.ModelReplied: lambda e: _joined(e.actor, f"cut off by {e.stop}" if e.is_cut else ""),
     events.ModelFailed: lambda e: _joined(e.reason, "will retry" if e.will_retry else ""),
     events.ModelAbandoned: lambda e: f"request {e.cause}, outcome unknown",
     events.BudgetGranted: lambda e: f"{e.tokens:,} tokens",

@@ -80,13 +80,13 @@ class Reply(Outcome, frozen=True, kw_only=True):
     """`served` is the model's name as the provider gave it. `reasoning` is never sent back."""
 
     served: str = ""
-    stop: str = "end_turn"
+    stop: str = ""
     reasoning: str = ""
     text: str
 
     @property
     def is_cut(self) -> bool:
-        return self.stop not in ("end_turn", "stop_sequence")
+        return self.stop not in ("", "end_turn", "stop_sequence")
 
 
 class Thought(Reply, frozen=True, kw_only=True, tag="thought"):

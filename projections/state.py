@@ -39,7 +39,7 @@ class State(Struct):
     spend: Spend = field(default_factory=Spend)
 
     def digest(self, head_hash: str) -> str:
-        return sha256(msgspec.json.encode((head_hash, self), order="deterministic")).hexdigest()
+        return sha256(msgspec.msgpack.encode((head_hash, self))).hexdigest()
 
 
 class Fold:

@@ -37,6 +37,8 @@ def root_mind(store: Store, lineage: Lineage, own: Mind) -> Mind:
 class Journal:
     """`listener` hears of each event once it is durable, whichever process wrote it."""
 
+    _head_hash: str
+
     def __init__(self, store: Store, branch: str | Branch) -> None:
         """Given a `Branch`, the first transaction creates it."""
         self.store = store
@@ -117,7 +119,7 @@ class Journal:
         self.state = self.lineage.state()
         self.mind = Mind(self.state, self)
         self._fold = Fold(self.state)
-        self._head_hash: str = self.lineage.hash_at(self.lineage.head)
+        self._head_hash = self.lineage.hash_at(self.lineage.head)
 
     def _read_new(self) -> list[Event]:
         name = self.lineage.branch

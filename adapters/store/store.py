@@ -20,6 +20,7 @@ from mindlog.events.refs import Ref, is_branch_name, to_datetime
 from mindlog.projections.integrity import Tip
 
 _BRANCHES = "/branches"
+_ROOTS = "/roots"
 _FORMAT = "/format"
 
 
@@ -59,6 +60,9 @@ class Store:
     def branches(self) -> list[Branch]:
         """Parents come before their forks."""
         return [_decode_branch(row) for row in self.log.recorder.select_events(_BRANCHES)]
+
+    def roots(self) -> list[str]:
+        return [_decode_branch(row).name for row in self.log.recorder.select_events(_ROOTS)]
 
     def head(self, name: str) -> int:
         return self._last_version(name)
@@ -106,11 +110,11 @@ class Store:
 
     def claim_rows(self, branches: Sequence[Branch]) -> list[StoredEvent]:
         """Version 0 of a stream claims the name, whatever position the branch starts from."""
-        rows = []
-        for number, branch in enumerate(branches, self._last_version(_BRANCHES) + 1):
-            state = msgspec.json.encode(branch)
-            rows.append(StoredEvent(branch.name, 0, "branch", state))
-            rows.append(StoredEvent(_BRANCHES, number, "branch", state))
+        rows = [_branch_row(branch.name, 0, branch) for branch in branches]
+        roots = [branch for branch in branches if branch.parent is None]
+        for stream, listed in ((_BRANCHES, branches), (_ROOTS, roots)):
+            numbered = enumerate(listed, self._last_version(stream) + 1)
+            rows += [_branch_row(stream, number, branch) for number, branch in numbered]
         return rows
 
     def insert(self, rows: Sequence[StoredEvent]) -> None:
@@ -144,6 +148,10 @@ class Store:
         if create and not stored:
             with suppress(IntegrityError):
                 self.insert([StoredEvent(_FORMAT, FORMAT, "format", b"")])
+
+
+def _branch_row(stream: str, version: int, branch: Branch) -> StoredEvent:
+    return StoredEvent(stream, version, "branch", msgspec.json.encode(branch))
 
 
 def _decode_branch(row: StoredEvent) -> Branch:

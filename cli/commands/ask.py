@@ -10,7 +10,10 @@ from mindlog.cli.terminal import Styled, out, out_json, tell
 @click.argument("question")
 @with_agent
 def command(agent: Agent, ref: str, question: str, as_json: bool) -> None:
-    """Interview the agent as it was at REF, on a fork, so it never remembers."""
+    """Interview the agent as it was at REF.
+
+    The interview takes place on a fork, so the branch never remembers it.
+    """
     answer = agent.ask(ref, question)
     if as_json:
         out_json([answer])

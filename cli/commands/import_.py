@@ -13,7 +13,7 @@ from mindlog.cli.terminal import out, out_json
 @store_option
 @json_option
 def command(file: str, store: str | None, as_json: bool) -> None:
-    """Add an export's branches and events, making the store if there is none.
+    """Add an export to the store, or make a store of it.
 
     The whole file is checked first: if it is damaged or clashes, nothing is written.
     """

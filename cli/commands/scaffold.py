@@ -23,7 +23,12 @@ def list_(agent: Agent, at: str | None, as_json: bool) -> None:
         return
     room = max((width() or 160) - max(map(len, strings), default=0) - 22, 20)
     cells = [
-        (name, str(entry.position), entry.event.actor, one_line(entry.text, room) or "(empty)")
+        (
+            name,
+            str(entry.position),
+            entry.event.actor,
+            one_line(entry.text, room) or repr(entry.text),
+        )
         for name, entry in strings.items()
     ]
     for line, entry in zip(table(cells), strings.values(), strict=True):

@@ -11,6 +11,7 @@ from mindlog.cli.rendering import INDENT, block, note_lines, timestamp
 from mindlog.cli.terminal import Line, Styled, one_line, out_json, page
 
 _IN_THE_HEADING = ("position", "kind", "origin", "text", "notes")
+_MARGIN = 14
 
 
 @click.command("show")
@@ -64,4 +65,6 @@ def _prompt(prompt: ShownPrompt) -> Iterator[Line]:
 
 def _with_sources(line: list[str | Styled], cited: dict[int, Styled]) -> Line:
     """The sources stand before the text, where the text cannot forge them."""
-    return [" ", *cited.values(), Styled(" │ ", "dim"), *line]
+    labels = list(cited.values())
+    margin = " " * (_MARGIN - sum(len(label.text) for label in labels))
+    return [margin, *labels, Styled(" │ ", "dim"), *line]

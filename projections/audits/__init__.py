@@ -1,0 +1,1 @@
+"""The audits: queries that turn a history into findings."""
