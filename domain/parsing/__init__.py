@@ -1,0 +1,1 @@
+"""Reading the agent's own words, by rule."""
