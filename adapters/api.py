@@ -7,16 +7,20 @@ from pathlib import Path
 from typing import IO
 
 from mindlog.adapters import scaffold_files
-from mindlog.adapters.agent import Agent, Changes, chosen_seed, operator_name
+from mindlog.adapters.agent import Agent
+from mindlog.adapters.branching import Changes, chosen_seed
 from mindlog.adapters.models.pool import pin_files
+from mindlog.adapters.running import operator_name
 from mindlog.adapters.store import importing
 from mindlog.adapters.store.exports import ExportReader
 from mindlog.adapters.store.journal import Journal
 from mindlog.adapters.store.location import StorePath, locate
 from mindlog.adapters.store.store import Branch, Store
 from mindlog.adapters.store.verification import Verified, check_head_hash
+from mindlog.adapters.trust import trust
 from mindlog.domain import operator
 from mindlog.domain.mind import Mind
+from mindlog.domain.settings.presets import PRESETS
 from mindlog.events import AgentCreated, Event, MindlogError
 from mindlog.events.refs import check_branch_name
 from mindlog.projections.state import State
@@ -30,19 +34,25 @@ def init(
     branch: str = "main",
     model: str | None = None,
     identity: str | None = None,
+    preset: str = "default",
     changes: Changes | None = None,
     from_file: str | Path | None = None,
     seed: int | None = None,
 ) -> Agent:
     """Make an agent, and its store if there is none. `changes` is as for `Agent.configure`."""
     check_branch_name(branch)
-    chosen = scaffold_files.read_agent_file(Path(from_file)) if from_file else {}
+    if preset not in PRESETS:
+        raise MindlogError(f"there is no preset named {preset!r}", hint=f"use {', '.join(PRESETS)}")
+    chosen = PRESETS[preset] | (
+        scaffold_files.read_agent_file(Path(from_file)) if from_file else {}
+    )
     named = {"model": model, "scaffold.identity": identity}
     chosen |= {**(changes or {}), **{key: v for key, v in named.items() if v is not None}}
+    chosen = pin_files(chosen)
     actor, shipped = operator_name(), scaffold_files.defaults()
     created = AgentCreated(origin="operator", actor=actor, causes=(), seed=chosen_seed(seed))
     configured = operator.configured(
-        Mind(State(), _NoEvents()), actor, pin_files(chosen), shipped, is_fork=False, causes=(1,)
+        Mind(State(), _NoEvents()), actor, chosen, shipped, is_fork=False, causes=(1,)
     )
     opened = Store(locate(store), create=True)
     if opened.branch(branch):
@@ -59,6 +69,7 @@ def init(
             journal.stage(default)
 
     journal.transact(stage)
+    trust(opened.path, chosen)
     return Agent(opened, branch)
 
 

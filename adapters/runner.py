@@ -5,15 +5,21 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from mindlog.adapters.calls import CallsInFlight
+from mindlog.adapters.effects.call import EffectCall
 from mindlog.adapters.models.pool import Pool
+from mindlog.adapters.post import Post
+from mindlog.adapters.ranking.ranker import Ranker
 from mindlog.adapters.scaffold_files import defaults
 from mindlog.adapters.store.journal import Journal, root_mind, wall_clock
-from mindlog.domain import budget, calls, operator, pacing
+from mindlog.domain import budget, operator, pacing
 from mindlog.domain.backends import backend_of, template_name
 from mindlog.domain.pacing import Halt
+from mindlog.domain.ports import Query
 from mindlog.domain.rules import RULES, decide
+from mindlog.domain.settings import SETTINGS
 from mindlog.events import (
     ClockTicked,
+    EffectRequested,
     Event,
     MindlogError,
     ModelLoaded,
@@ -23,7 +29,7 @@ from mindlog.events import (
     ScaffoldSet,
 )
 from mindlog.events.refs import DAY, SECOND
-from mindlog.projections.history import expect
+from mindlog.projections.history import expect, text_in
 
 POLL_SECONDS = 0.1
 BUDGET_POLL_SECONDS = 1
@@ -48,13 +54,18 @@ class Runner:
     def __init__(self, journal: Journal, pool: Pool, roles: Sequence[str]) -> None:
         self._journal, self._pool, self._roles = journal, pool, roles
         self._calls = CallsInFlight()
-        self._claim = 0
+        self._post = Post(journal.store, journal.lineage.branch)
+        self._ranker = Ranker(journal.lineage, journal.store.path / "cache", pool.report)
+        self._claim = self._settled_at = 0
 
-    def run(self, ticks: int | None, *, fast: bool) -> Halt:
-        """With no ticks to take, it carries out what is pending and stops."""
-        self._journal.transact(lambda: self._stage_claim(fast))
-        monologue = self._journal.state.monologue
-        last_turn = None if ticks is None else monologue.turns + ticks
+    def run(self, ticks: int | None, *, fast: bool, opening: Sequence[Event] = ()) -> Halt:
+        """With no ticks to take, it carries out what is pending and stops.
+
+        The `opening` events are recorded with the claim.
+        """
+        self._ranker.prepare(self._journal.mind, thinks=ticks != 0)
+        self._transact(lambda: self._stage_claim(fast, opening))
+        last_turn = None if ticks is None else self._journal.state.monologue.turns + ticks
         halt = None
         try:
             while halt is None:
@@ -74,40 +85,61 @@ class Runner:
 
     def _work(self, last_turn: int | None, fast: bool, *, thinks: bool) -> Halt | None:
         """Do the next thing, or wait a moment for it."""
-        journal = self._journal
-        if self._load_models() or self._answer_a_call():
+        if self._load_models() or self._take_an_answer():
             return None
-        halt = pacing.halt(journal.mind, outlasts_outages=last_turn is None and not fast)
+        mind, state = self._journal.mind, self._journal.state
+        if pacing.is_mid_tick(mind):
+            return self._wait_for_an_answer()
+        halt = pacing.halt(mind, outlasts_outages=last_turn is None and not fast)
         if halt and (thinks or halt.failed):
             return halt
-        if journal.state.spend.exhausted and self._renew_budget():
+        if state.spend.exhausted and self._renew_budget():
             return None
-        ticks_left = last_turn is None or journal.state.monologue.turns < last_turn
-        wait = (pacing.next_tick_time(journal.mind) - journal.now()) / SECOND
-        if pacing.waits_for_budget(journal.mind, ticks_left):
+        ticks_left = last_turn is None or state.monologue.turns < last_turn
+        if pacing.waits_for_budget(mind, ticks_left):
             if fast or not thinks:
-                return OUT_OF_BUDGET
+                return self._wait_for_an_answer() if state.calls.open else OUT_OF_BUDGET
             self._pause(BUDGET_POLL_SECONDS)
         elif not ticks_left:
-            return DONE
-        elif wait > 0 and not fast:
-            self._pause(min(wait, POLL_SECONDS))
+            return self._wait_for_an_answer() if state.calls.open else DONE
+        elif mail := self._post.collect(mind):
+            self._record(lambda: mail)
+        elif (wait := pacing.next_tick_time(mind) - self._journal.now()) > 0 and not fast:
+            self._pause(min(wait / SECOND, POLL_SECONDS))
         else:
             self._record(self._tick)
         return None
 
-    def _answer_a_call(self) -> bool:
-        journal = self._journal
-        if not journal.state.calls.open:
-            return False
-        for position in journal.state.calls.open.keys() - self._calls.started:
-            request = expect(journal, position, ModelRequested)
-            self._calls.start(journal, request, self._pool[request.model])
-        if answer := self._calls.next_answer(POLL_SECONDS):
-            self._record(lambda: [calls.outcome(journal.mind, *answer)])
-        else:
+    def _take_an_answer(self, seconds: float = 0) -> bool:
+        open_calls = self._journal.state.calls.open
+        for position in [at for at in open_calls if at not in self._calls.started]:
+            self._start(position)
+        answer = self._calls.next_answer(seconds) if open_calls else None
+        if answer:
+            self._record(lambda: [answer(self._journal.mind)])
+        return answer is not None
+
+    def _wait_for_an_answer(self) -> Halt | None:
+        if not self._take_an_answer(POLL_SECONDS):
             self._pause(0)
-        return True
+        return None
+
+    def _start(self, position: int) -> None:
+        journal = self._journal
+        request = journal.event(position)
+        if isinstance(request, ModelRequested):
+            self._calls.ask_model(journal, request, self._pool[request.model])
+            return
+        effect = expect(journal, position, EffectRequested)
+        shipped = {name: setting.default for name, setting in SETTINGS.items()}
+        call = EffectCall(
+            effect,
+            text_in(journal, effect.spans),
+            shipped | journal.state.configuration.settings,
+            journal.lineage.up_to(position),
+            journal.mind.number("handler_seconds"),
+        )
+        self._calls.fire(call)
 
     def _pause(self, seconds: float) -> None:
         time.sleep(seconds)
@@ -116,7 +148,7 @@ class Runner:
 
     def _load_models(self) -> bool:
         mind = self._journal.mind
-        for spec in map(mind.model, self._roles):
+        for spec in mind.models(self._roles):
             if spec not in mind.state.calls.loaded:
                 self._pool.load(mind, spec)
                 self._record(lambda: self._loaded(spec))  # noqa: B023 (called at once)
@@ -135,15 +167,18 @@ class Runner:
 
     def _tick(self) -> list[Event]:
         journal = self._journal
+        if pacing.is_mid_tick(journal.mind):  # a command has come in since the runner last looked
+            return []
         early_by = pacing.next_tick_time(journal.mind) - wall_clock() - journal.state.clock.offset
         is_paid = backend_of(journal.mind.model("thinker")).paid
         _, spent, limit = self._balance() if is_paid else (0, 0, None)
+        skipped = max(early_by, 0) if journal.state.claim.fast else 0
         return [
             ClockTicked(
                 origin="runtime",
                 actor="clock",
                 causes=(),
-                skipped=max(early_by, 0) if journal.state.claim.fast else 0,
+                skipped=skipped,
                 spent=spent,
                 limit=limit,
             )
@@ -161,50 +196,64 @@ class Runner:
 
     def _record(self, inputs: Callable[[], Iterable[Event]]) -> None:
         """One transaction: what was left to decide, the inputs, and what follows from them."""
+        journal, settled_at = self._journal, self._settled_at
 
         def work() -> None:
-            if self._journal.state.claim.position != self._claim:
-                raise ClaimLostError(self._journal.lineage.branch)
-            self._decide()
+            if journal.state.claim.position != self._claim:
+                raise ClaimLostError(journal.lineage.branch)
+            if journal.state.position != settled_at:
+                self._decide()
             for event in inputs():
-                self._journal.stage(event)
+                journal.stage(event)
             self._decide()
 
-        self._journal.transact(work)
+        self._transact(work)
+
+    def _transact(self, work: Callable[[], None]) -> None:
+        attempts = 0
+
+        def attempt() -> None:
+            nonlocal attempts
+            if (attempts := attempts + 1) > 1:
+                self._ranker.forget()
+            work()
+            self._settled_at = self._journal.state.position
+
+        self._journal.transact(attempt)
 
     def _decide(self) -> None:
-        mind = self._journal.mind
-        while decision := decide(mind):
-            if isinstance(decision, ModelRequested) and budget.needs_grant(mind, decision):
-                self._journal.stage(budget.reserve(decision, *self._balance()))
+        journal, mind = self._journal, self._journal.mind
+        while step := decide(mind):
+            if isinstance(step, Query):
+                journal.stage(self._ranker.answer(mind, step))
+            elif isinstance(step, ModelRequested) and budget.needs_grant(mind, step):
+                journal.stage(budget.reserve(step, *self._balance()))
             else:
-                self._journal.stage(decision)
+                journal.stage(step)
 
-    def _stage_claim(self, fast: bool) -> None:
+    def _stage_claim(self, fast: bool, opening: Sequence[Event]) -> None:
         journal = self._journal
         claim = RunnerClaimed(origin="runtime", actor="runner", causes=(), rules=RULES, fast=fast)
         self._claim = journal.stage(claim).position
-        for default in operator.missing_defaults(journal.mind, defaults(), self._claim):
-            journal.stage(default)
+        for event in (*operator.missing_defaults(journal.mind, defaults(), self._claim), *opening):
+            journal.stage(event)
         self._decide()
 
     def _stop(self, halt: Halt) -> None:
+        causes = (halt.cause,) if halt.cause else ()
+        stopped = RunnerStopped(
+            origin="runtime", actor="runner", causes=causes, reason=halt.reason, text=halt.text
+        )
+
         def work() -> None:
             if self._journal.state.claim.position == self._claim:
-                causes = (halt.cause,) if halt.cause else ()
-                self._journal.stage(
-                    RunnerStopped(
-                        origin="runtime",
-                        actor="runner",
-                        causes=causes,
-                        reason=halt.reason,
-                        text=halt.text,
-                    )
-                )
+                self._journal.stage(stopped)
                 self._decide()
 
-        self._journal.reload()
-        self._journal.transact(work)
+        if halt.reason in ("interrupted", "error"):  # it may have struck in mid-transaction
+            self._journal.reload()
+            self._ranker.forget()
+        self._transact(work)
 
     def _stop_after_error(self, halt: Halt) -> None:
         """The error may be the store's or the listener's own, and must not be hidden by another."""

@@ -11,7 +11,8 @@ from freezegun import freeze_time
 
 from mindlog import events
 from mindlog.adapters import api
-from mindlog.adapters.agent import Agent, Changes
+from mindlog.adapters.agent import Agent
+from mindlog.adapters.branching import Changes
 from mindlog.adapters.store.store import Store
 from mindlog.domain.ports import Completion, Failure
 from mindlog.events.refs import to_datetime
@@ -68,11 +69,6 @@ class TestAgent(Agent):
         self._replies = QueuedReplies()
         self.loader = lambda key, report: self._replies
 
-    def on(self, branch: str) -> "TestAgent":
-        other = TestAgent(self.store, branch, self.clock)
-        other._replies, other.loader = self._replies, self.loader
-        return other
-
     def will_reply(self, role: str, *replies: Reply) -> None:
         self._replies.queues[role] += replies
 
@@ -109,6 +105,7 @@ def start(
 
     The clock is moved to the history's last event.
     """
+    changes = {"embedding_model": "words", **(changes or {})}
     if history is None:
         agent = TestAgent(
             api.init(folder, branch=branch, changes=changes, seed=0).store, branch, clock
@@ -121,5 +118,5 @@ def start(
         agent = TestAgent(Store(folder), branch, clock)
         state = agent.store.lineage(branch).state()
         clock.move_to(to_datetime(state.time - state.clock.offset))
-        agent.configure(changes or {})
+        agent.configure(changes)
     return agent

@@ -15,7 +15,7 @@ _TITLES = {
     "artifact.made": "artifact",
     "action.finished": "finished",
     "model.failed": "call failed",
-    "model.abandoned": "call abandoned",
+    "call.abandoned": "call abandoned",
     "setting.changed": "setting",
     "scaffold.set": "scaffold",
     "budget.exhausted": "out of budget",

@@ -31,7 +31,7 @@ _DETAILS: dict[type[events.Event], Callable[[Any], str]] = {
     events.Thought: lambda e: f"cut off by {e.stop}" if e.is_cut else "",
     events.ModelReplied: lambda e: _joined(e.actor, f"cut off by {e.stop}" if e.is_cut else ""),
     events.ModelFailed: lambda e: _joined(e.reason, "will retry" if e.will_retry else ""),
-    events.ModelAbandoned: lambda e: f"request {e.cause}, outcome unknown",
+    events.CallAbandoned: lambda e: f"request {e.cause}, outcome unknown",
     events.BudgetGranted: lambda e: f"{e.tokens:,} tokens",
     events.BudgetExhausted: lambda e: (
         f"the next call may take {e.needed:,} tokens; {e.spent:,} of {e.limit:,} are spent; "

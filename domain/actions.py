@@ -1,56 +1,80 @@
-"""Dispatching intents and commands, and seeing each action through to its result."""
+"""Dispatching intents and commands, or declining them, and ending each action."""
 
-from mindlog.domain.handlers import HANDLERS
-from mindlog.domain.handlers.steps import finish
+from mindlog.domain.handlers import handler_for, why_unavailable
+from mindlog.domain.job import Job, Stop
 from mindlog.domain.mind import Mind
+from mindlog.domain.recall import midflight_query
 from mindlog.events import (
     ActionDispatched,
-    Decision,
-    Event,
+    ActionFinished,
+    IntentDeclined,
     IntentFound,
-    ModelAbandoned,
-    ModelFailed,
-    ModelRequested,
     OperatorCommanded,
 )
+from mindlog.events.refs import SECOND
 from mindlog.projections.history import expect, span_of
+from mindlog.projections.wording import likeness
+
+NEAR_IDENTICAL = 0.6
+_REPEATS_ALLOWED = 2
 
 
-def dispatch(mind: Mind) -> ActionDispatched | None:
+def dispatch(mind: Mind) -> ActionDispatched | IntentDeclined | None:
     for source in map(mind.history.event, mind.state.actions.queued):
-        if isinstance(source, IntentFound | OperatorCommanded):
-            return ActionDispatched(
-                origin=source.origin,
-                actor=source.actor,
-                causes=(source.position,),
-                handler=source.handler,
-                text=span_of(source),
+        if not isinstance(source, IntentFound | OperatorCommanded):
+            continue
+        causes, handler, text = (source.position,), source.handler, span_of(source)
+        reason = why_unavailable(mind, handler)
+        if not reason and isinstance(source, IntentFound) and _perseverates(mind, source):
+            reason = "perseveration"
+        if reason:
+            return IntentDeclined(
+                origin="runtime",
+                actor="dispatcher",
+                causes=causes,
+                handler=handler,
+                reason=reason,
+                text=text,
             )
+        return ActionDispatched(
+            origin=source.origin, actor=source.actor, causes=causes, handler=handler, text=text
+        )
     return None
 
 
-def advance(mind: Mind) -> Decision | None:
-    for action in mind.state.actions.open.values():
-        dispatched = expect(mind.history, action.dispatch, ActionDispatched)
-        if step := _next_step(mind, dispatched, mind.history.event(action.latest)):
-            return step
-    return None
+def carry_out(job: Job, dispatched: ActionDispatched) -> ActionFinished:
+    result, recalled, outcome, text = None, None, "ok", ""
+    try:
+        handler = handler_for(job.mind, dispatched.handler)
+        if handler is None:
+            raise Stop("failed", "there is no such handler")
+        result = handler.run(job)
+        cause = job.last
+        recalled = job.rank(lambda _: midflight_query(job.mind, dispatched, cause.position))
+    except Stop as stop:
+        outcome, text, cause = stop.outcome, stop.text, job.last
+    return ActionFinished(
+        **job.envelope("runtime", cause),
+        action=dispatched.position,
+        handler=dispatched.handler,
+        outcome=outcome,
+        result=result.position if result else 0,
+        recalled=recalled.position if recalled and recalled.hits else 0,
+        text=text,
+    )
 
 
-def is_under_way(mind: Mind, source: int) -> bool:
-    """Whether the intent or command at that position still waits for its result."""
-    actions = mind.state.actions
-    dispatched = (mind.history.event(position).cause for position in actions.open)
-    return source in actions.queued or source in dispatched
-
-
-def _next_step(mind: Mind, dispatched: ActionDispatched, latest: Event) -> Decision | None:
-    if isinstance(latest, ModelRequested):
-        return None
-    if isinstance(latest, ModelAbandoned):
-        return finish(dispatched, latest, "unknown", "its runner stopped before the result came")
-    if isinstance(latest, ModelFailed):
-        return finish(dispatched, latest, "failed", f"the model call failed ({latest.reason})")
-    if dispatched.handler not in HANDLERS:
-        return finish(dispatched, latest, "failed", "there is no such handler")
-    return HANDLERS[dispatched.handler].step(mind, dispatched, latest)
+def _perseverates(mind: Mind, intent: IntentFound) -> bool:
+    """Declined intents count too, so the breaker holds for as long as the loop lasts."""
+    window = mind.number("breaker_minutes") * 60 * SECOND
+    if not window or intent.handler == "idle":
+        return False
+    recent = (expect(mind.history, at, IntentFound) for at in mind.state.actions.recent_intents)
+    repeats = sum(
+        earlier.position < intent.position
+        and earlier.handler == intent.handler
+        and intent.time - earlier.time <= window
+        and likeness(earlier.text, intent.text) >= NEAR_IDENTICAL
+        for earlier in recent
+    )
+    return repeats >= _REPEATS_ALLOWED

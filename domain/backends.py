@@ -21,7 +21,7 @@ class Backend(Struct, frozen=True):
 
 
 CLAUDE = Backend("claude", r"claude-[\w.@:-]+", True, 50_000, 2048, 8192)
-LOCAL = Backend("local", r"local:(.+\.gguf|[\w.-]+/[\w.-]+)", False, 8192, 160, 400)
+LOCAL = Backend("local", r"local:(.+\.gguf|[\w.-]+/[\w.-]+)", False, 8192, 160, 500)
 OPENAI = Backend("openai", r"openai:\S+", True, 8192, 400, 1500)
 SCRIPT = Backend("script", r"script:.+", False, 0, 400, 1500)
 

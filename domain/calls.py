@@ -4,15 +4,18 @@ from msgspec.structs import replace
 
 from mindlog.domain import budget
 from mindlog.domain.backends import backend_of
+from mindlog.domain.limits import estimate_tokens
 from mindlog.domain.mind import Mind
 from mindlog.domain.ports import Completion, Failure
-from mindlog.domain.prompts import estimate_tokens
 from mindlog.events import (
-    ModelAbandoned,
+    CallAbandoned,
+    Dream,
     ModelFailed,
     ModelReplied,
     ModelRequested,
+    Origin,
     Outcome,
+    Reply,
     Thought,
     Usage,
 )
@@ -23,6 +26,14 @@ MAX_RETRY_DELAY_MS = 300_000
 MAX_REPLY_CHARACTERS = 1_000_000
 MAX_DETAIL_CHARACTERS = 500
 
+_KINDS: dict[str, type[Reply]] = {"thinker": Thought, "dreamer": Dream}
+_ORIGINS: dict[str, Origin] = {
+    "reflector": "reflector",
+    "consolidator": "consolidator",
+    "gatekeeper": "gatekeeper",
+    "judge": "world",
+}
+
 
 def may_call(mind: Mind, model: str) -> bool:
     calls = mind.state.calls
@@ -30,11 +41,9 @@ def may_call(mind: Mind, model: str) -> bool:
     return model in calls.loaded and not calls.fatal_failure and not out_of_budget
 
 
-def close_orphan(mind: Mind) -> ModelAbandoned | None:
+def close_orphan(mind: Mind) -> CallAbandoned | None:
     for request in mind.state.calls.orphaned:
-        return ModelAbandoned(
-            origin="runtime", actor="runner", causes=(request,), outcome="unknown"
-        )
+        return CallAbandoned(origin="runtime", actor="runner", causes=(request,), outcome="unknown")
     return None
 
 
@@ -61,18 +70,19 @@ def outcome(mind: Mind, request: ModelRequested, result: Completion | Failure) -
     """The event for what a model returned. Its kind and origin follow from the request alone."""
     if isinstance(result, Failure):
         return _failure(mind, request, result)
-    text = _storable(result.text, MAX_REPLY_CHARACTERS)
+    text = storable(result.text, MAX_REPLY_CHARACTERS)
     usage = result.usage or Usage(input=request.estimate, output=estimate_tokens(text))
-    kind = Thought if request.role == "thinker" else ModelReplied
+    kind = _KINDS.get(request.role, ModelReplied)
     return kind(
-        origin="self",
+        origin=_ORIGINS.get(request.role, "self"),
         actor=request.role,
         causes=(request.position,),
         usage=usage,
         bill=budget.bill(mind, request, usage),
-        served=_storable(result.served, MAX_DETAIL_CHARACTERS),
-        stop="max_tokens" if len(text) < len(result.text) else _storable(result.stop, 80),
-        reasoning=_storable(result.reasoning, MAX_REPLY_CHARACTERS),
+        served=storable(result.served, MAX_DETAIL_CHARACTERS),
+        stop="max_tokens" if len(text) < len(result.text) else storable(result.stop, 80),
+        reasoning=storable(result.reasoning, MAX_REPLY_CHARACTERS),
+        logprobs={storable(k, 80): round(v, 4) for k, v in result.logprobs.items() if v > -100},
         text=text,
     )
 
@@ -87,10 +97,10 @@ def _failure(mind: Mind, request: ModelRequested, failure: Failure) -> ModelFail
         reason=failure.reason,
         will_retry=failure.reason in PASSING_REASONS and request.attempt < mind.number("retries"),
         retry_after_ms=failure.retry_after_ms,
-        text=_storable(failure.detail, MAX_DETAIL_CHARACTERS),
+        text=storable(failure.detail, MAX_DETAIL_CHARACTERS),
     )
 
 
-def _storable(text: str, length: int) -> str:
+def storable(text: str, length: int) -> str:
     """JSON lets a server send half of a surrogate pair; UTF-8 has no form for one."""
     return text[:length].encode(errors="replace").decode()

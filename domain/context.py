@@ -1,66 +1,103 @@
-"""The thinker's context: it only grows, so each request keeps all of the one before."""
+"""A context that only grows: each request keeps all that was stable in the one before."""
 
 from collections.abc import Sequence
 
-from mindlog.domain.backends import backend_of
+from msgspec import Struct
+
+from mindlog.domain.limits import context_limit
 from mindlog.domain.mind import Mind
-from mindlog.domain.prompts import Draft, max_tokens, part
+from mindlog.domain.prompts import Draft, part
 from mindlog.domain.sentences import finished_length
-from mindlog.events import ModelRequested, Part, Span, Thought
+from mindlog.events import ModelRequested, Part, Reply, Span
 from mindlog.projections.history import expect
 from mindlog.projections.prompts import parts_of
 
-# The last thought, a question put to the agent and its answer must still fit in the window.
-_REPLIES_OF_HEADROOM = 4
 _CACHE_LIFETIMES = ((240, "5m"), (3300, "1h"))
+_REAL_TOKENS_PER_ESTIMATED = 0.55  # at the least
 
 
-def context_limit(mind: Mind) -> int | None:
-    model = mind.model("thinker")
-    limit = int(mind.number("context_tokens")) or backend_of(model).context_tokens
-    if window := mind.state.calls.windows.get(model):
-        room = window - _REPLIES_OF_HEADROOM * max_tokens(mind, "thinker", model)
-        limit = min(limit or room, max(room, window // 2))
-    return limit or None
+class Thread(Struct, frozen=True):
+    """A context that ends in `reply`. `opened` is the request that stated its system part."""
+
+    reply: int = 0
+    opened: int = 0
+    withheld: Sequence[int] = ()
 
 
-def continuation(draft: Draft, cause: int, new_parts: Sequence[Part]) -> ModelRequested:
-    """A request for the context so far, followed by the new parts."""
-    mind, context = draft.mind, draft.mind.state.monologue.context
-    system = draft.system(draft.fill("monologue.system"), draft.verbatim("monologue.examples"))
-    cache = _cache_lifetime(mind)
-    if not context.request:
-        return draft.request(cause, [system, *new_parts], cache=cache)
-    last = expect(mind.history, context.request, ModelRequested)
-    thought = expect(mind.history, context.thought, Thought)
-    spoken = part("assistant", [_finished_part(thought)])
-    opening = expect(mind.history, context.opened, ModelRequested).parts[0]
-    if opening == system and not context.withheld:
+def thinkers_thread(mind: Mind) -> Thread:
+    context = mind.state.monologue.context
+    return Thread(context.thought, context.opened, context.withheld)
+
+
+def continuation(
+    draft: Draft,
+    thread: Thread,
+    cause: int,
+    system: Part,
+    new: Sequence[Part],
+    volatile: Sequence[Part],
+    *,
+    ticks_apart: int = 1,
+) -> ModelRequested:
+    """A request for the context so far, then the new parts, then the volatile ones."""
+    history, cache = draft.mind.history, _cache_lifetime(draft.mind, ticks_apart)
+    if not thread.reply:
+        return draft.request(cause, [system, *new], volatile=volatile, cache=cache)
+    reply = expect(history, thread.reply, Reply)
+    last = expect(history, reply.cause, ModelRequested)
+    spoken, stable = part("assistant", [_finished_part(reply)]), last.length - last.volatile
+    opener = expect(history, thread.opened, ModelRequested) if thread.opened else None
+    opening = opener.parts[0] if opener else parts_of(history, last)[0]
+    if opening == system and not thread.withheld:
         return draft.request(
             cause,
-            [spoken, *new_parts],
+            [spoken, *new],
+            volatile=volatile,
             extends=last.position,
-            keep=last.length,
-            kept_tokens=thought.usage.prompt if thought.usage else last.estimate,
+            keep=stable,
+            kept_tokens=_stable_tokens(last, reply),
             cache=cache,
         )
-    earlier = _without([*parts_of(mind.history, last)[1:], spoken], set(context.withheld))
-    return draft.request(cause, [system, *earlier, *new_parts], cache=cache)
+    earlier = _without([*parts_of(history, last)[1:stable], spoken], set(thread.withheld))
+    return draft.request(cause, [system, *earlier, *new], volatile=volatile, cache=cache)
 
 
-def _finished_part(thought: Thought) -> Span:
+def fitted(draft: Draft, request: ModelRequested) -> ModelRequested:
+    """The request, or if it is over the limit, one that leaves the oldest turns out."""
+    limit = context_limit(draft.mind, draft.role)
+    if limit is None or request.estimate <= limit:
+        return request
+    system, *turns = parts_of(draft.mind.history, request)
+    split = len(turns) - request.volatile
+    turns, volatile = turns[:split], turns[split:]
+    room, kept = limit - draft.estimate([system, *volatile]), []
+    for turn in reversed(turns):
+        room -= draft.estimate([turn])
+        if room < 0:
+            break
+        kept.append(turn)
+    while kept and kept[-1].speaker != "user":
+        kept.pop()
+    return draft.request(request.cause, [system, *reversed(kept)], volatile=volatile)
+
+
+def _stable_tokens(last: ModelRequested, reply: Reply) -> int:
+    counted = reply.usage.prompt if reply.usage else last.estimate
+    share = 1 if counted == last.estimate else _REAL_TOKENS_PER_ESTIMATED
+    return max(counted - int(last.volatile_estimate * share), 0)
+
+
+def _finished_part(reply: Reply) -> Span:
     """Shown a thought that breaks off, a small model goes on with its last sentence."""
-    end = finished_length(thought)
-    return Span(
-        thought.position, "text", 0, end if thought.text[:end].strip() else len(thought.text)
-    )
+    end = finished_length(reply)
+    return Span(reply.position, "text", 0, end if reply.text[:end].strip() else len(reply.text))
 
 
 def _without(parts: list[Part], withheld: set[int]) -> list[Part]:
     return [kept for kept in parts if withheld.isdisjoint(span.position for span in kept.spans)]
 
 
-def _cache_lifetime(mind: Mind) -> str:
-    """The shortest lifetime that lasts to the next tick. One that would lapse is not paid for."""
-    gap = 0 if mind.state.claim.fast else mind.number("tick_seconds")
+def _cache_lifetime(mind: Mind, ticks_apart: int) -> str:
+    """The shortest lifetime that lasts to the next call. One that would lapse is not paid for."""
+    gap = 0 if mind.state.claim.fast else mind.number("tick_seconds") * ticks_apart
     return next((lifetime for longest, lifetime in _CACHE_LIFETIMES if gap <= longest), "")

@@ -1,13 +1,15 @@
 """All that a decision may read."""
 
+from collections.abc import Sequence
 from hashlib import sha256
 
 from mindlog.domain.settings import SETTINGS
-from mindlog.events import MindlogError, ScaffoldSet, SettingValue
-from mindlog.projections.history import Events, expect
+from mindlog.domain.settings.models import SPEAK_AS_THE_THINKER
+from mindlog.events import IncarnationBegan, MindlogError, ScaffoldSet, SettingValue, Span
+from mindlog.projections.history import Events, expect, span_of, text_at
 from mindlog.projections.state import State
 
-_SPEAKS_AS = {"interview": "thinker"}
+DRAW_RANGE = 2**31
 
 
 class Mind:
@@ -30,19 +32,37 @@ class Mind:
 
     def model(self, role: str) -> str:
         own = self.state.configuration.settings.get(f"model.{role}")
-        return str(own or self.setting("model", _SPEAKS_AS.get(role, role)))
+        return str(own or self.setting("model", "thinker" if role in SPEAK_AS_THE_THINKER else ""))
 
-    def scaffold(self, name: str) -> ScaffoldSet:
+    def models(self, roles: Sequence[str]) -> list[str]:
+        has_overrides = self.state.configuration.has_role_models
+        return list(dict.fromkeys(map(self.model, roles if has_overrides else roles[:1])))
+
+    def scaffold(self, name: str) -> ScaffoldSet | IncarnationBegan:
         position = self.state.configuration.scaffold.get(name)
         if position is None:
             raise MindlogError(
                 f"there is no scaffold string named {name!r}",
                 hint="`mindlog scaffold list` shows the names",
             )
+        string = self.history.event(position)
+        if isinstance(string, ScaffoldSet | IncarnationBegan):
+            return string
         return expect(self.history, position, ScaffoldSet)
 
+    def text(self, position: int) -> str:
+        return text_at(self.history, position)
+
+    def spans(self, position: int) -> list[Span]:
+        """Where the main text of the event at that position is stored, if it has any."""
+        span = span_of(self.history.event(position))
+        return [span] if span.start < span.end else []
+
     def draw(self, purpose: str, role: str) -> int:
-        """A 31-bit number fixed by the seed, the purpose and the count of the role's requests."""
+        """A number fixed by the seed, the purpose and the count of the role's requests."""
         chance = self.state.chance
         key = f"{chance.seed}/{purpose}/{role}/{chance.draws.get(role, 0)}"
-        return int.from_bytes(sha256(key.encode()).digest()[:4]) >> 1
+        return int.from_bytes(sha256(key.encode()).digest()[:4]) % DRAW_RANGE
+
+    def chance(self, purpose: str, role: str, probability: float) -> bool:
+        return probability > 0 and self.draw(purpose, role) < probability * DRAW_RANGE

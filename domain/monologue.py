@@ -1,54 +1,94 @@
-"""A tick becomes a request for the next thought."""
+"""A tick becomes a request for the next thought, or a relay where there is no room for one."""
 
+from msgspec.structs import replace
+
+from mindlog.domain import field, recall
 from mindlog.domain.backends import backend_of
 from mindlog.domain.calls import may_call
-from mindlog.domain.context import context_limit, continuation
+from mindlog.domain.context import continuation, thinkers_thread
+from mindlog.domain.faculty import Round, began
+from mindlog.domain.handlers import available, invitations
+from mindlog.domain.limits import context_limit
 from mindlog.domain.mind import Mind
-from mindlog.domain.prompts import Draft, Spans, excerpt, part
-from mindlog.events import (
-    ActionDispatched,
-    ActionFinished,
-    ClockTicked,
-    ContextFilled,
-    ModelRequested,
-)
+from mindlog.domain.news import tell
+from mindlog.domain.persona import inheritance
+from mindlog.domain.ports import Query
+from mindlog.domain.prompts import Draft, Spans, part
+from mindlog.domain.standing import standing
+from mindlog.events import ClockTicked, ContextFilled, Decision, ModelRequested, Part
 from mindlog.events.refs import DAY
-from mindlog.projections.history import expect, span_of
+from mindlog.projections.history import expect
 
-RESULT_EXCERPT_CHARACTERS = 240
+RELAY_AT = 0.88
+_SHARE_FOR_NEWS = 0.3
+_STRONGEST_BIAS = 0.8
 
 
-def think(mind: Mind) -> ModelRequested | ContextFilled | None:
+def think(mind: Mind) -> Decision | Query | None:
     monologue = mind.state.monologue
-    if not monologue.tick or monologue.first_attempt:
+    if not monologue.tick or monologue.first_attempt or mind.state.jobs.is_busy("relay"):
         return None
-    draft = Draft(mind, "thinker")
-    if not may_call(mind, draft.model):
+    if not may_call(mind, mind.model("thinker")):
         return None
-    tick = expect(mind.history, monologue.tick, ClockTicked)
-    separator = draft.verbatim("separator")
-    news = [part("user", [*_news(draft, position), *separator]) for position in monologue.unheard]
-    request = continuation(draft, tick.position, [*news, part("user", _turn(draft, tick))])
-    limit = context_limit(mind)
-    if limit is None or request.estimate <= limit:
+    for purpose, query in (("recall", recall.tick_query), ("anchors", field.anchors_query)):
+        if purpose not in monologue.rankings and (wanted := query(mind, monologue.tick)):
+            return wanted
+    request = _request(Draft(mind, "thinker"), expect(mind.history, monologue.tick, ClockTicked))
+    limit = context_limit(mind) or 0
+    is_nearly_full = monologue.overflowed or 0 < limit * RELAY_AT < request.estimate
+    if is_nearly_full and monologue.context.thought and mind.setting("relay"):
+        return began("relay", monologue.tick, Round())
+    if not monologue.overflowed and not 0 < limit < request.estimate:
         return request
     return ContextFilled(
         origin="runtime",
         actor="thinker",
-        causes=(tick.position,),
+        causes=(monologue.tick,),
         tokens=request.estimate,
         limit=limit,
     )
 
 
-def _turn(draft: Draft, tick: ClockTicked) -> Spans:
-    return draft.fill(
+def system_part(draft: Draft) -> Part:
+    handlers = invitations(draft)
+    return draft.system(
+        inheritance(draft),
+        draft.fill("monologue.system"),
+        draft.fill("monologue.acting", handlers=handlers) if handlers else [],
+        draft.verbatim("monologue.examples"),
+    )
+
+
+def _request(draft: Draft, tick: ClockTicked) -> ModelRequested:
+    news, heard = _news(draft)
+    opening = draft.fill(
         "monologue.turn",
         date=draft.date(tick.time),
         time=draft.time_of_day(tick.time),
         spend=_spend(draft, tick),
-        cue=draft.drawn_line("monologue.cues"),
     )
+    changing = draft.joined(standing(draft, tick.time), _cue(draft, tick.time))
+    volatile = [part("user", [*draft.verbatim("separator"), *changing])] if changing else []
+    thread, new = thinkers_thread(draft.mind), [*news, part("user", opening)]
+    if not thread.reply and new[0].speaker != "user":
+        new.insert(0, part("user", draft.fill("news.earlier")))
+    request = continuation(draft, thread, tick.position, system_part(draft), new, volatile)
+    return replace(request, heard=heard) if heard else request
+
+
+def _news(draft: Draft) -> tuple[list[Part], int]:
+    """As much as one turn has room for, oldest first. The rest waits for the next."""
+    parts: list[Part] = []
+    heard, limit = 0, context_limit(draft.mind)
+    room = float("inf") if limit is None else limit * _SHARE_FOR_NEWS
+    for position in draft.mind.state.monologue.unheard:
+        told = tell(draft, position)
+        room -= draft.estimate(told)
+        if parts and room < 0:
+            break
+        parts += told
+        heard += 1
+    return parts, heard
 
 
 def _spend(draft: Draft, tick: ClockTicked) -> Spans:
@@ -62,16 +102,15 @@ def _spend(draft: Draft, tick: ClockTicked) -> Spans:
     return draft.fill("monologue.budget", spent=spent, limit=draft.number(tick.limit))
 
 
-def _news(draft: Draft, position: int) -> Spans:
-    history = draft.mind.history
-    news = history.event(position)
-    if not isinstance(news, ActionFinished):
-        return draft.fill("monologue.heard", message=[span_of(news)])
-    dispatch = expect(history, news.action, ActionDispatched)
-    brief = excerpt(span_of(dispatch), RESULT_EXCERPT_CHARACTERS)
-    if news.outcome != "ok":
-        return draft.fill("monologue.unfinished", brief=brief)
-    result = excerpt(span_of(history.event(news.cause)), RESULT_EXCERPT_CHARACTERS)
-    if dispatch.origin == "operator":
-        return draft.fill("monologue.commanded", brief=brief, result=result)
-    return draft.fill("monologue.made", result=result)
+def _cue(draft: Draft, time: int) -> Spans:
+    """Affect shifts the odds of a cue from its own pool. It never says how the agent feels."""
+    mind = draft.mind
+    valence = mind.state.affect.at(time) if mind.setting("affect") else 0
+    if mind.chance("invitation", "thinker", mind.number("invitation_rate")):
+        scaffold = mind.state.configuration.scaffold
+        invites = [name for handler in available(mind) if (name := f"invite.{handler}") in scaffold]
+        if invites:
+            return draft.drawn_line(invites[mind.draw("invite", "thinker") % len(invites)])
+    if mind.chance("affect", "thinker", abs(valence) * _STRONGEST_BIAS):
+        return draft.drawn_line("affect.low_cues" if valence < 0 else "affect.high_cues")
+    return draft.drawn_line("monologue.cues")

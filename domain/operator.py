@@ -2,31 +2,54 @@
 
 from collections.abc import Mapping, Sequence
 
-from mindlog.domain.context import context_limit
-from mindlog.domain.handlers import HANDLERS
+from mindlog import events
+from mindlog.domain.handlers import HANDLERS, why_unavailable
+from mindlog.domain.limits import context_limit, estimate_tokens
 from mindlog.domain.mind import Mind
-from mindlog.domain.prompts import estimate_tokens
+from mindlog.domain.selfhood import why_no_room
 from mindlog.domain.settings import SETTINGS, parse_setting
-from mindlog.domain.templates import CHAT_TEMPLATE_PREFIX, IDENTITY, Default, check_scaffold
+from mindlog.domain.templates import IDENTITY, Default, check_scaffold
 from mindlog.events import (
     Event,
+    MemoryRetracted,
+    MemoryWritten,
     MindlogError,
     OperatorAnnotated,
     OperatorAsked,
+    OperatorChatted,
     OperatorCommanded,
+    OperatorRequested,
+    OperatorReviewed,
     OperatorSaid,
     Origin,
     ScaffoldSet,
+    SelfRevised,
     SettingChanged,
     SettingValue,
-    Thought,
 )
 
 MAX_TEXT_CHARACTERS = 200_000
 SHIPPED = "mindlog"
 """The actor of a default that nobody chose."""
 
+_MAY_BE_WITHHELD = (
+    events.Reply,
+    events.EffectReturned,
+    events.ArtifactMade,
+    events.Diagnostic,
+    events.GoalChanged,
+    events.MailReceived,
+    MemoryWritten,
+    OperatorChatted,
+    OperatorSaid,
+    SelfRevised,
+)
 _SCAFFOLD_KEY = "scaffold."
+_UNAVAILABLE = {
+    "off": ("is turned off", "`mindlog config handler.{} on` turns it on"),
+    "unavailable": ("is not set up", "`mindlog config` lists the settings that {} needs"),
+    "sandbox": ("reaches outward, which is off here", "`mindlog config outward on` lets {} out"),
+}
 
 
 def said(mind: Mind, actor: str, text: str) -> OperatorSaid:
@@ -39,11 +62,70 @@ def asked(mind: Mind, actor: str, text: str) -> OperatorAsked:
     return OperatorAsked(origin="operator", actor=actor, causes=(), text=text)
 
 
-def commanded(actor: str, handler: str, text: str) -> OperatorCommanded:
-    if handler not in HANDLERS:
+def chatted(mind: Mind, actor: str, text: str) -> OperatorChatted:
+    _check_fits(mind, text, "the message")
+    return OperatorChatted(origin="operator", actor=actor, causes=(), text=text)
+
+
+def requested(actor: str, faculty: str, *, dry_run: bool = False) -> OperatorRequested:
+    return OperatorRequested(
+        origin="operator", actor=actor, causes=(), faculty=faculty, dry_run=dry_run
+    )
+
+
+def reviewed(mind: Mind, actor: str, review: int, approved: bool, text: str) -> OperatorReviewed:
+    if review not in mind.state.jobs.reviews:
         raise MindlogError(
-            f"there is no handler named {handler!r}", hint=f"use one of: {', '.join(HANDLERS)}"
+            f"nothing waits for review at {review}", hint="`mindlog review` lists what does"
         )
+    _check_storable(text, "the note")
+    return OperatorReviewed(
+        origin="operator", actor=actor, causes=(review,), approved=approved, text=text
+    )
+
+
+def seeded_line(mind: Mind, actor: str, text: str) -> SelfRevised:
+    _check_text(text, "the line")
+    if problem := why_no_room(mind, text.strip()):
+        raise MindlogError(problem, hint="add one short line at a time, or remove one first")
+    return SelfRevised(origin="operator", actor=actor, causes=(), text=text.strip())
+
+
+def removed_line(mind: Mind, actor: str, number: int) -> SelfRevised:
+    lines = mind.state.self_document.lines
+    if not 1 <= number <= len(lines):
+        raise MindlogError(
+            f"the self-document has no line {number}", hint="`mindlog blame` numbers its lines"
+        )
+    return SelfRevised(origin="operator", actor=actor, causes=(), replaces=lines[number - 1])
+
+
+def seeded_memory(actor: str, text: str, supersedes: int) -> MemoryWritten:
+    _check_text(text, "the memory")
+    return MemoryWritten(
+        origin="operator",
+        actor=actor,
+        causes=(),
+        category="correction" if supersedes else "note",
+        supersedes=supersedes,
+        text=text,
+    )
+
+
+def retracted_memory(actor: str, memory: int, text: str) -> MemoryRetracted:
+    _check_storable(text, "the reason")
+    return MemoryRetracted(origin="operator", actor=actor, causes=(), memory=memory, text=text)
+
+
+def commanded(mind: Mind, actor: str, handler: str, text: str) -> OperatorCommanded:
+    known = (*HANDLERS, *mind.state.actions.external)
+    if handler not in known:
+        raise MindlogError(
+            f"there is no handler named {handler!r}", hint=f"use one of: {', '.join(known)}"
+        )
+    if reason := why_unavailable(mind, handler):
+        problem, hint = _UNAVAILABLE[reason]
+        raise MindlogError(f"{handler} {problem}", hint=hint.format(handler))
     _check_text(text, "the command")
     return OperatorCommanded(origin="operator", actor=actor, causes=(), handler=handler, text=text)
 
@@ -65,7 +147,7 @@ def configured(
     causes: tuple[int, ...] = (),
 ) -> list[SettingChanged | ScaffoldSet]:
     """Each key is a setting's name or `scaffold.NAME`. What is already so gives no event."""
-    events: list[SettingChanged | ScaffoldSet] = []
+    made: list[SettingChanged | ScaffoldSet] = []
     recorded = mind.state.configuration
     for key, value in changes.items():
         _check_storable(f"{key}{value}", "the value")
@@ -73,10 +155,9 @@ def configured(
             name, text = key.removeprefix(_SCAFFOLD_KEY), str(value)
             if name in recorded.scaffold and mind.scaffold(name).text == text:
                 continue
-            if not (name.startswith(CHAT_TEMPLATE_PREFIX) and name in recorded.scaffold):
-                check_scaffold(name, text, defaults)
+            check_scaffold(name, text, defaults)
             origin: Origin = "operator" if name == IDENTITY else "scaffold"
-            events.append(
+            made.append(
                 ScaffoldSet(origin=origin, actor=actor, causes=causes, name=name, text=text)
             )
         elif (parsed := parse_setting(key, value)) != recorded.settings.get(key):
@@ -84,12 +165,12 @@ def configured(
                 raise MindlogError(
                     "a fork has no daily_budget of its own", hint="set it on the root branch"
                 )
-            events.append(
+            made.append(
                 SettingChanged(
                     origin="operator", actor=actor, causes=causes, name=key, value=parsed
                 )
             )
-    return events
+    return made
 
 
 def upgrades(mind: Mind, defaults: Mapping[str, Default]) -> list[ScaffoldSet]:
@@ -130,12 +211,12 @@ def _shipped(name: str, default: Default, causes: tuple[int, ...]) -> ScaffoldSe
     )
 
 
-def check_withheld(events: Sequence[Event]) -> None:
-    for event in events:
-        if not isinstance(event, Thought | OperatorSaid):
+def check_withheld(withheld: Sequence[Event]) -> None:
+    for event in withheld:
+        if not isinstance(event, _MAY_BE_WITHHELD):
             raise MindlogError(
                 f"event {event.position} ({event.kind}) cannot be withheld",
-                hint="withhold a thought or a message; change a prompt with --set scaffold.NAME=",
+                hint="withhold a thought, message, memory or result; --set changes a prompt",
             )
 
 

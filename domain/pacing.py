@@ -31,7 +31,7 @@ class Halt(Struct, frozen=True):
 CONTEXT_FULL = Halt(
     "context_full",
     "the context is full",
-    "raise context_tokens if the model has room, or go on in `mindlog fork REF NAME --blank`",
+    "turn relay on, or raise context_tokens if the model has room",
 )
 
 
@@ -41,7 +41,7 @@ def next_tick_time(mind: Mind) -> int:
     if not clock.last_tick or (clock.last_tick < claim.position and not claim.fast):
         return 0
     gap = mind.number("tick_seconds")
-    due = clock.last_tick_time + round(gap * SECOND)
+    due = max(clock.last_tick_time + round(gap * SECOND), mind.state.rest.until)
     if failures := mind.state.monologue.failures_in_a_row:
         backoff = min(max(gap, 10) * 2 ** min(failures - 1, 16), MAX_BACKOFF_SECONDS)
         failed_at = mind.history.event(mind.state.monologue.last_failure).time
@@ -49,11 +49,16 @@ def next_tick_time(mind: Mind) -> int:
     return due
 
 
+def is_mid_tick(mind: Mind) -> bool:
+    """The next tick waits for every call but the reflector's, which reads at its own pace."""
+    return any(role != "reflector" for role in mind.state.calls.open.values())
+
+
 def waits_for_budget(mind: Mind, wants_to_think: bool) -> bool:
     state = mind.state
     if not state.spend.exhausted:
         return False
-    is_held_up = bool(state.actions.open or state.interview.question or state.calls.to_retry)
+    is_held_up = bool(state.jobs.ready or state.calls.to_retry)
     return is_held_up or (wants_to_think and backend_of(mind.model("thinker")).paid)
 
 

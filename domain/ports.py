@@ -2,9 +2,10 @@
 
 from typing import Literal, Protocol
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from mindlog.events import Usage
+from mindlog.events import Span, Usage
+from mindlog.projections.holdings import Among
 from mindlog.projections.prompts import Prompt
 
 FailureReason = Literal[
@@ -27,6 +28,7 @@ class Completion(Struct, frozen=True):
     usage: Usage | None = None
     served: str = ""
     reasoning: str = ""
+    logprobs: dict[str, float] = field(default_factory=dict)
 
 
 class Failure(Struct, frozen=True):
@@ -48,3 +50,17 @@ class Model(Protocol):
     def complete(self, prompt: Prompt) -> Completion | Failure: ...
 
     def close(self) -> None: ...
+
+
+RELATED = True
+
+
+class Query(Struct, frozen=True):
+    """Asks for a ranking. With `only_related`, what has little in common with it is left out."""
+
+    purpose: str
+    cause: int
+    among: tuple[Among, ...]
+    spans: tuple[Span, ...]
+    limit: int
+    only_related: bool = False

@@ -3,42 +3,37 @@
 from collections.abc import Iterable, Sequence
 
 from mindlog.domain.backends import CLAUDE, LOCAL, OPENAI, backend_of, template_name
+from mindlog.domain.limits import BRIEF_ROLES, estimate_tokens, max_tokens, share_of_context
 from mindlog.domain.mind import Mind
-from mindlog.domain.templates import IDENTITY, bad_placeholder, pieces
+from mindlog.domain.templates import IDENTITY, bad_placeholder, line_ranges, pieces
 from mindlog.events import ModelRequested, Part, Span, Speaker
 from mindlog.events.models import Sampling
 from mindlog.events.refs import to_datetime
-from mindlog.projections.history import slice_of, span_of
+from mindlog.projections.history import slice_of
 
 Spans = Sequence[Span]
 
 _TOKENS_PER_PART = 6
-_BYTES_PER_TOKEN = 3
 # Without these, small models repeat most of what they have already said.
 _AGAINST_LOOPING: Sampling = {"min_p": 0.05, "dry_multiplier": 0.8, "dry_penalty_last_n": 2048}
 _ONE_PARAGRAPH: Sampling = {"stop": ("\n\n",)}
-
-
-def estimate_tokens(text: str) -> int:
-    return -(-len(text.encode()) // _BYTES_PER_TOKEN)
-
-
-def max_tokens(mind: Mind, role: str, model: str) -> int:
-    backend = backend_of(model)
-    default = backend.thought_tokens if role in ("thinker", "interview") else backend.work_tokens
-    return int(mind.number("max_tokens", role)) or default
+# These copy words from their prompt, or weigh them, which that sampler would punish.
+_EXACT_ROLES = frozenset(
+    {"extractor", "gatekeeper", "consolidator", "classifier", "reflector", "caller", "judge"}
+)
+_EXACT_TEMPERATURE = 0.3
 
 
 class Draft:
     """A request in the making. It holds the values that the runtime computes for it."""
 
-    def __init__(self, mind: Mind, role: str, model: str = "") -> None:
-        self.mind, self.role, self.model = mind, role, model or mind.model(role)
+    def __init__(self, mind: Mind, role: str) -> None:
+        self.mind, self.role, self.model = mind, role, mind.model(role)
         self._position = mind.state.position + 1
         self._values = ""
 
-    def number(self, value: int) -> Spans:
-        return self._value(str(value))
+    def number(self, value: float) -> Spans:
+        return self._value(str(value) if isinstance(value, int) else f"{value:.3f}")
 
     def date(self, time: int) -> Spans:
         return self._value(to_datetime(time).date().isoformat())
@@ -48,7 +43,7 @@ class Draft:
 
     def verbatim(self, name: str) -> Spans:
         string = self.mind.scaffold(name)
-        return [span_of(string)] if string.text else []
+        return [Span(string.position, "text", 0, len(string.text))] if string.text else []
 
     def fill(self, name: str, /, **slots: Spans) -> Spans:
         string = self.mind.scaffold(name)
@@ -62,23 +57,41 @@ class Draft:
                 raise bad_placeholder(name, piece, list(slots))
         return spans
 
-    def drawn_line(self, name: str) -> Spans:
+    def lines_of(self, name: str) -> list[Spans]:
         string = self.mind.scaffold(name)
-        lines, start = [], 0
-        for line in string.text.split("\n"):
-            if line.strip():
-                lines.append(Span(string.position, "text", start, start + len(line)))
-            start += len(line) + 1
-        return [lines[self.mind.draw(name, self.role) % len(lines)]] if lines else []
+        return [[Span(string.position, "text", *line)] for line in line_ranges(string.text)]
 
-    def joined(self, *sections: Spans) -> Spans:
+    def drawn_line(self, name: str) -> Spans:
+        lines = self.lines_of(name)
+        return lines[self.mind.draw(name, self.role) % len(lines)] if lines else []
+
+    def quoted(self, position: int, share: float, at_most: int) -> Spans:
+        """An event's text, cut to a share of the context and to so many characters."""
+        return excerpt(self.mind.spans(position), self.room(share, at_most))
+
+    def room(self, share: float, at_most: int) -> int:
+        return share_of_context(self.mind, self.role, share, at_most)
+
+    def joined(self, *sections: Spans, by: str = "separator") -> Spans:
         spans: list[Span] = []
         for section in filter(None, sections):
-            spans += [*self.verbatim("separator"), *section] if spans else section
+            spans += [*self.verbatim(by), *section] if spans else section
         return spans
 
+    def listed(self, name: str, items: Iterable[Spans]) -> Spans:
+        """The template with its `{items}` on a line each, or nothing if there are none."""
+        lines = self.joined(*items, by="line_break")
+        return self.fill(name, items=lines) if lines else []
+
+    def identity(self) -> Spans:
+        return self.verbatim(IDENTITY)
+
     def system(self, *sections: Spans) -> Part:
-        return part("system", self.joined(self.verbatim(IDENTITY), *sections))
+        return part("system", self.joined(self.identity(), *sections))
+
+    def schema(self, name: str) -> Part:
+        """Goes last."""
+        return part("schema", self.verbatim(name))
 
     def estimate(self, parts: Iterable[Part]) -> int:
         return sum(
@@ -91,6 +104,7 @@ class Draft:
         cause: int,
         parts: Sequence[Part],
         *,
+        volatile: Sequence[Part] = (),
         extends: int = 0,
         keep: int = 0,
         kept_tokens: int = 0,
@@ -98,6 +112,7 @@ class Draft:
     ) -> ModelRequested:
         state, backend = self.mind.state, backend_of(self.model)
         template = template_name(self.model) if backend is LOCAL else ""
+        volatile_estimate = self.estimate(volatile)
         return ModelRequested(
             origin="runtime",
             actor=self.role,
@@ -106,26 +121,29 @@ class Draft:
             model=self.model,
             extends=extends,
             keep=keep,
-            parts=tuple(parts),
+            parts=(*parts, *volatile),
+            volatile=len(volatile),
+            volatile_estimate=volatile_estimate,
             values=self._values,
             template=state.configuration.scaffold.get(template, 0),
-            max_tokens=max_tokens(self.mind, self.role, self.model),
+            max_tokens=max_tokens(self.mind, self.role),
             sampling=self._sampling(),
             cache=cache if backend is CLAUDE else "",
-            estimate=kept_tokens + self.estimate(parts),
+            estimate=kept_tokens + self.estimate(parts) + volatile_estimate,
             turn=state.calls.turns.get(self.model, {}).get(self.role, 0),
         )
 
     def _sampling(self) -> Sampling:
-        backend = backend_of(self.model)
+        backend, role = backend_of(self.model), self.role
         if backend is not LOCAL and backend is not OPENAI:
             return {}
-        sampling: Sampling = {
-            "seed": self.mind.draw("seed", self.role),
-            "temperature": self.mind.number("temperature", self.role),
-        }
-        if backend is LOCAL:
-            sampling |= _AGAINST_LOOPING | (_ONE_PARAGRAPH if self.role == "thinker" else {})
+        temperature = self.mind.number("temperature", role)
+        is_chosen = self.mind.state.configuration.settings.get(f"temperature.{role}") is not None
+        if role in _EXACT_ROLES and not is_chosen:
+            temperature = min(temperature, _EXACT_TEMPERATURE)
+        sampling: Sampling = {"seed": self.mind.draw("seed", role), "temperature": temperature}
+        if backend is LOCAL and role not in _EXACT_ROLES:
+            sampling |= _AGAINST_LOOPING | (_ONE_PARAGRAPH if role in BRIEF_ROLES else {})
         return sampling
 
     def _value(self, text: str) -> Spans:
@@ -143,5 +161,20 @@ def part(speaker: Speaker, spans: Spans) -> Part:
     return Part(speaker, tuple(spans))
 
 
-def excerpt(span: Span, length: int) -> Spans:
-    return [Span(span.position, span.field, span.start, min(span.end, span.start + length))]
+def excerpt(spans: Spans, length: int) -> Spans:
+    """The first so many characters."""
+    kept = []
+    for span in spans:
+        if length <= 0:
+            break
+        kept.append(Span(span.position, span.field, span.start, min(span.end, span.start + length)))
+        length -= span.end - span.start
+    return kept
+
+
+def narrowed(span: Span, start: int, end: int) -> Span:
+    return Span(span.position, span.field, span.start + start, span.start + end)
+
+
+def field_span(event_position: int, field: str, value: str) -> Spans:
+    return [Span(event_position, field, 0, len(value))] if value else []

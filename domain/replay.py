@@ -44,8 +44,11 @@ def rederive(history: History) -> Replay:
     decisions = other_rules = 0
     divergence = None
     for event in history.events():
-        is_decision = isinstance(event, Decision)
-        if state.claim.position and state.claim.rules != RULES:
+        # What an operator writes into memory has no cause, and is as much an input as `say`.
+        is_decision = isinstance(event, Decision) and bool(
+            event.causes or event.origin != "operator"
+        )
+        if event.imported or state.claim.rules != RULES:
             other_rules += is_decision
         elif is_decision or (isinstance(event, Input) and event.follows_all_decisions):
             if divergence := _check(mind, event):
@@ -67,7 +70,7 @@ def _check(mind: Mind, recorded: Event) -> Divergence | None:
         decision = decide(mind)
     except MindlogError:
         decision = None
-    derived = decision and _placed_like(decision, recorded)
+    derived = _placed_like(decision, recorded) if isinstance(decision, Decision) else None
     if derived == recorded or (derived is None and isinstance(recorded, Input)):
         return None
     was = msgspec.to_builtins(recorded)

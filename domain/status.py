@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from mindlog.domain import budget
 from mindlog.domain.backends import backend_of
-from mindlog.domain.context import context_limit
+from mindlog.domain.limits import context_limit
 from mindlog.domain.mind import Mind
 from mindlog.events import RunnerStopped, Usage
 from mindlog.events.refs import DAY, SECOND, to_datetime

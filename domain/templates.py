@@ -4,14 +4,15 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
+import msgspec
 from msgspec import Struct
 
 from mindlog.domain.settings import suggest
 from mindlog.events import MindlogError
 
-CHAT_TEMPLATE_PREFIX = "chat_template."
 IDENTITY = "identity"
 
+_OWN_NAME = re.compile(r"(?:chat_template|handler|invite|skill)\.[\w.-]{1,120}")
 _MARKUP = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 
 
@@ -44,20 +45,31 @@ def placeholders(template: str) -> list[str]:
 
 
 def check_scaffold(name: str, text: str, defaults: Mapping[str, Default]) -> None:
-    if name not in defaults:
+    if name not in defaults and not _OWN_NAME.fullmatch(name):
         raise MindlogError(
             f"there is no scaffold string named {name!r}",
             hint=suggest(name, defaults) + "`mindlog scaffold list` shows the names",
         )
-    default = defaults[name]
+    default = defaults.get(name) or Default("", "", verbatim=True)
     if not text.strip() and not default.may_be_empty:
         raise MindlogError(f"{name} cannot be empty", hint="give it some text")
+    if name.endswith(".schema"):
+        _check_schema(name, text)
     if default.verbatim:
         return
     allowed = placeholders(default.text)
     for placeholder in placeholders(text):
         if placeholder not in allowed:
             raise bad_placeholder(name, placeholder, allowed)
+
+
+def _check_schema(name: str, text: str) -> None:
+    try:
+        msgspec.json.decode(text, type=dict)
+    except (msgspec.MsgspecError, RecursionError) as error:
+        raise MindlogError(
+            f"{name} is no JSON object: {error}", hint="give a JSON Schema"
+        ) from error
 
 
 def bad_placeholder(name: str, placeholder: str, allowed: list[str]) -> MindlogError:
@@ -67,3 +79,9 @@ def bad_placeholder(name: str, placeholder: str, allowed: list[str]) -> MindlogE
     return MindlogError(
         f"{name} has {problem}", hint=f"it takes {takes}; write {{{{ and }}}} for braces"
     )
+
+
+@lru_cache(maxsize=512)
+def line_ranges(text: str) -> tuple[tuple[int, int], ...]:
+    """The lines that are not blank."""
+    return tuple(line.span() for line in re.finditer(r".+", text) if line[0].strip())

@@ -1,40 +1,147 @@
 """The vocabulary of the log. A kind is registered by being imported here."""
 
-from mindlog.events.actions import ActionDispatched as ActionDispatched
-from mindlog.events.actions import ActionFinished as ActionFinished
-from mindlog.events.actions import ArtifactMade as ArtifactMade
-from mindlog.events.actions import IntentFound as IntentFound
-from mindlog.events.base import Decision as Decision
-from mindlog.events.base import Event as Event
-from mindlog.events.base import Input as Input
-from mindlog.events.base import Origin as Origin
-from mindlog.events.base import Span as Span
-from mindlog.events.budget import Bill as Bill
-from mindlog.events.budget import BudgetExhausted as BudgetExhausted
-from mindlog.events.budget import BudgetGranted as BudgetGranted
-from mindlog.events.budget import BudgetRenewed as BudgetRenewed
-from mindlog.events.configuration import ScaffoldSet as ScaffoldSet
-from mindlog.events.configuration import SettingChanged as SettingChanged
-from mindlog.events.configuration import SettingValue as SettingValue
-from mindlog.events.errors import MindlogError as MindlogError
-from mindlog.events.lifecycle import AgentCreated as AgentCreated
-from mindlog.events.lifecycle import BranchForked as BranchForked
-from mindlog.events.lifecycle import ClockTicked as ClockTicked
-from mindlog.events.lifecycle import ContextFilled as ContextFilled
-from mindlog.events.lifecycle import RunnerClaimed as RunnerClaimed
-from mindlog.events.lifecycle import RunnerStopped as RunnerStopped
-from mindlog.events.models import ModelAbandoned as ModelAbandoned
-from mindlog.events.models import ModelFailed as ModelFailed
-from mindlog.events.models import ModelLoaded as ModelLoaded
-from mindlog.events.models import ModelReplied as ModelReplied
-from mindlog.events.models import ModelRequested as ModelRequested
-from mindlog.events.models import Outcome as Outcome
-from mindlog.events.models import Part as Part
-from mindlog.events.models import Reply as Reply
-from mindlog.events.models import Speaker as Speaker
-from mindlog.events.models import Thought as Thought
-from mindlog.events.models import Usage as Usage
-from mindlog.events.operator import OperatorAnnotated as OperatorAnnotated
-from mindlog.events.operator import OperatorAsked as OperatorAsked
-from mindlog.events.operator import OperatorCommanded as OperatorCommanded
-from mindlog.events.operator import OperatorSaid as OperatorSaid
+from mindlog.events.actions import (
+    ActionDispatched,
+    ActionFinished,
+    ArtifactMade,
+    HandlerRegistered,
+    IntentDeclined,
+    IntentFound,
+)
+from mindlog.events.agenda import AttentionChanged, GoalChanged, IdleBegan, IdleNudged
+from mindlog.events.base import Decision, Event, Input, Link, Origin, Span
+from mindlog.events.budget import Bill, BudgetExhausted, BudgetGranted, BudgetRenewed
+from mindlog.events.chambers import (
+    Diagnostic,
+    DiagnosticRejected,
+    IncarnationBegan,
+    ReflectorRelayed,
+)
+from mindlog.events.configuration import ScaffoldSet, SettingChanged, SettingValue
+from mindlog.events.errors import MindlogError
+from mindlog.events.field import FieldJudged
+from mindlog.events.lifecycle import (
+    AgentCreated,
+    BranchForked,
+    ClockTicked,
+    ContextFilled,
+    RunnerClaimed,
+    RunnerStopped,
+)
+from mindlog.events.mail import MailReceived, MailSent, PeerMet
+from mindlog.events.memory import (
+    MemoryDropped,
+    MemoryRetracted,
+    MemoryStaged,
+    MemoryWritten,
+    SelfRevised,
+)
+from mindlog.events.models import (
+    Dream,
+    ModelFailed,
+    ModelLoaded,
+    ModelReplied,
+    ModelRequested,
+    Outcome,
+    Part,
+    Reply,
+    Speaker,
+    Thought,
+    Usage,
+)
+from mindlog.events.operator import (
+    OperatorAnnotated,
+    OperatorAsked,
+    OperatorChatted,
+    OperatorCommanded,
+    OperatorRequested,
+    OperatorReviewed,
+    OperatorSaid,
+)
+from mindlog.events.review import GateJudged, ReviewOpened
+from mindlog.events.work import (
+    CallAbandoned,
+    EffectRequested,
+    EffectReturned,
+    Hit,
+    MemoryRecalled,
+    Ranking,
+    RankingMade,
+    WorkBegan,
+    WorkEnded,
+)
+
+__all__ = [
+    "ActionDispatched",
+    "ActionFinished",
+    "AgentCreated",
+    "ArtifactMade",
+    "AttentionChanged",
+    "Bill",
+    "BranchForked",
+    "BudgetExhausted",
+    "BudgetGranted",
+    "BudgetRenewed",
+    "CallAbandoned",
+    "ClockTicked",
+    "ContextFilled",
+    "Decision",
+    "Diagnostic",
+    "DiagnosticRejected",
+    "Dream",
+    "EffectRequested",
+    "EffectReturned",
+    "Event",
+    "FieldJudged",
+    "GateJudged",
+    "GoalChanged",
+    "HandlerRegistered",
+    "Hit",
+    "IdleBegan",
+    "IdleNudged",
+    "IncarnationBegan",
+    "Input",
+    "IntentDeclined",
+    "IntentFound",
+    "Link",
+    "MailReceived",
+    "MailSent",
+    "MemoryDropped",
+    "MemoryRecalled",
+    "MemoryRetracted",
+    "MemoryStaged",
+    "MemoryWritten",
+    "MindlogError",
+    "ModelFailed",
+    "ModelLoaded",
+    "ModelReplied",
+    "ModelRequested",
+    "OperatorAnnotated",
+    "OperatorAsked",
+    "OperatorChatted",
+    "OperatorCommanded",
+    "OperatorRequested",
+    "OperatorReviewed",
+    "OperatorSaid",
+    "Origin",
+    "Outcome",
+    "Part",
+    "PeerMet",
+    "Ranking",
+    "RankingMade",
+    "ReflectorRelayed",
+    "Reply",
+    "ReviewOpened",
+    "RunnerClaimed",
+    "RunnerStopped",
+    "ScaffoldSet",
+    "SelfRevised",
+    "SettingChanged",
+    "SettingValue",
+    "Span",
+    "Speaker",
+    "Thought",
+    "Usage",
+    "WorkBegan",
+    "WorkEnded",
+]

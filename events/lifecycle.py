@@ -17,6 +17,10 @@ class BranchForked(Input, frozen=True, kw_only=True, tag="branch.forked"):
     blank: bool
     withheld: tuple[Position, ...]
 
+    def keeps(self, position: int) -> bool:
+        """Whether an earlier event is part of the fork's experience."""
+        return not self.blank and position not in self.withheld
+
 
 class RunnerClaimed(Input, frozen=True, kw_only=True, tag="runner.claimed"):
     rules: int

@@ -7,12 +7,15 @@ from msgspec import Struct, field
 from mindlog.events.base import Count, Decision, Input, Span
 from mindlog.events.budget import Bill
 
-Speaker = Literal["system", "user", "assistant"]
+Speaker = Literal["system", "user", "assistant", "schema"]
 Sampling = dict[str, int | float | tuple[str, ...]]
 
 
 class Part(Struct, frozen=True, array_like=True, gc=False):
-    """One stretch of a prompt. Neighbouring parts of one speaker make one message."""
+    """One stretch of a prompt. Neighbouring parts of one speaker make one message.
+
+    A `schema` part is the JSON Schema that the reply must follow.
+    """
 
     speaker: Speaker
     spans: tuple[Span, ...]
@@ -47,13 +50,21 @@ class ModelLoaded(Input, frozen=True, kw_only=True, tag="model.loaded"):
 
 
 class ModelRequested(Decision, frozen=True, kw_only=True, tag="model.requested"):
-    """The prompt is the first `keep` parts of the request at `extends`, then `parts`."""
+    """The prompt is the first `keep` parts of the request at `extends`, then `parts`.
+
+    The last `volatile` parts are not meant to be kept. `heard` counts the news that it carries.
+    With `logprobs`, the reply gives the likeliest first tokens, where the back end can.
+    """
 
     role: str
     model: str
     extends: Count = 0
     keep: Count = 0
     parts: tuple[Part, ...] = ()
+    volatile: Count = 0
+    volatile_estimate: Count = 0
+    heard: Count = 0
+    logprobs: bool = False
     values: str = ""
     template: Count = 0
     max_tokens: Count = 0
@@ -82,6 +93,7 @@ class Reply(Outcome, frozen=True, kw_only=True):
     served: str = ""
     stop: str = ""
     reasoning: str = ""
+    logprobs: dict[str, float] = field(default_factory=dict)
     text: str
 
     @property
@@ -90,6 +102,10 @@ class Reply(Outcome, frozen=True, kw_only=True):
 
 
 class Thought(Reply, frozen=True, kw_only=True, tag="thought"):
+    pass
+
+
+class Dream(Reply, frozen=True, kw_only=True, tag="dream"):
     pass
 
 
@@ -102,9 +118,3 @@ class ModelFailed(Outcome, frozen=True, kw_only=True, tag="model.failed"):
     will_retry: bool = False
     retry_after_ms: Count = 0
     text: str
-
-
-class ModelAbandoned(Decision, frozen=True, kw_only=True, tag="model.abandoned"):
-    """Closes a request that its runner left open."""
-
-    outcome: Literal["unknown"]

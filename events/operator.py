@@ -20,3 +20,21 @@ class OperatorAnnotated(Input, frozen=True, kw_only=True, tag="operator.annotate
     about: Position
     retraction: bool = False
     text: str
+
+
+class OperatorChatted(Input, frozen=True, kw_only=True, tag="operator.chatted"):
+    text: str
+
+
+class OperatorRequested(Input, frozen=True, kw_only=True, tag="operator.requested"):
+    """Asks a faculty to work now."""
+
+    faculty: str
+    dry_run: bool = False
+
+
+class OperatorReviewed(Input, frozen=True, kw_only=True, tag="operator.reviewed"):
+    """Its cause is the `review.opened` that it answers."""
+
+    approved: bool
+    text: str = ""

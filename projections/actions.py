@@ -1,4 +1,4 @@
-"""Intents and commands on their way to a result."""
+"""Intents and commands that wait to be dispatched, and the tally of what came of them."""
 
 from msgspec import Struct, field
 
@@ -7,82 +7,84 @@ from mindlog.events import (
     ActionFinished,
     ArtifactMade,
     BranchForked,
+    HandlerRegistered,
+    IntentDeclined,
     IntentFound,
-    ModelAbandoned,
-    ModelFailed,
-    ModelReplied,
-    ModelRequested,
     OperatorCommanded,
+    PeerMet,
     RunnerClaimed,
     SettingChanged,
     Thought,
+    WorkBegan,
 )
 from mindlog.projections.folding import on
 
-
-class Action(Struct):
-    """`latest` is the last step taken for the dispatch: a request, its end, or an artifact."""
-
-    dispatch: int
-    latest: int
+_RECENT_INTENTS = 16
 
 
 class Actions(Struct):
+    """`external` maps each MCP tool and plug-in to its registration."""
+
     thought_to_parse: int = 0
     intents_found: int = 0
     queued: list[int] = field(default_factory=list)
-    open: dict[int, Action] = field(default_factory=dict)
+    recent_intents: list[int] = field(default_factory=list)
+    external: dict[str, int] = field(default_factory=dict)
     outcomes: dict[str, int] = field(default_factory=dict)
     artifacts: int = 0
+    last_artifact: int = 0
 
     @on(Thought)
     def _thought(self, thought: Thought) -> None:
-        self.thought_to_parse, self.intents_found = thought.position, 0
+        self.thought_to_parse = 0 if thought.imported else thought.position
+        self.intents_found = 0
 
-    @on(RunnerClaimed, SettingChanged)
-    def _rules_may_differ(self, _: RunnerClaimed | SettingChanged) -> None:
+    @on(RunnerClaimed, SettingChanged, PeerMet)
+    def _rules_may_differ(self, _: RunnerClaimed | SettingChanged | PeerMet) -> None:
         self.thought_to_parse = 0
+
+    @on(WorkBegan)
+    def _left_to_a_model(self, work: WorkBegan) -> None:
+        if work.cause == self.thought_to_parse:
+            self.thought_to_parse = 0
+
+    @on(HandlerRegistered)
+    def _registered(self, handler: HandlerRegistered) -> None:
+        self.thought_to_parse = 0
+        self.external[handler.name] = handler.position
+        if handler.withdrawn:
+            del self.external[handler.name]
 
     @on(IntentFound)
     def _found(self, intent: IntentFound) -> None:
-        self.intents_found += 1
-        self.queued.append(intent.position)
+        if not intent.imported:
+            self.intents_found += intent.cause == self.thought_to_parse
+            self.queued.append(intent.position)
+            self.recent_intents = [*self.recent_intents[1 - _RECENT_INTENTS :], intent.position]
 
     @on(OperatorCommanded)
     def _commanded(self, command: OperatorCommanded) -> None:
-        self.queued.append(command.position)
+        if not command.imported:
+            self.queued.append(command.position)
 
-    @on(ActionDispatched)
-    def _dispatched(self, dispatch: ActionDispatched) -> None:
-        self.queued = [waiting for waiting in self.queued if waiting != dispatch.cause]
-        self.open[dispatch.position] = Action(dispatch.position, dispatch.position)
-
-    @on(ModelRequested)
-    def _requested(self, request: ModelRequested) -> None:
-        if self.open and (action := self.open.get(request.cause)):
-            action.latest = request.position
-
-    @on(ModelReplied, ModelFailed, ModelAbandoned)
-    def _call_ended(self, end: ModelReplied | ModelFailed | ModelAbandoned) -> None:
-        if isinstance(end, ModelFailed) and end.will_retry:
-            return
-        for action in self.open.values():
-            if action.latest == end.cause:
-                action.latest = end.position
+    @on(ActionDispatched, IntentDeclined)
+    def _taken_up(self, event: ActionDispatched | IntentDeclined) -> None:
+        self.queued = [waiting for waiting in self.queued if waiting != event.cause]
 
     @on(ArtifactMade)
     def _made(self, artifact: ArtifactMade) -> None:
         self.artifacts += 1
-        if action := self.open.get(artifact.action):
-            action.latest = artifact.position
+        self.last_artifact = artifact.position
 
     @on(ActionFinished)
     def _finished(self, result: ActionFinished) -> None:
-        self.open.pop(result.action, None)
         self.outcomes[result.outcome] = self.outcomes.get(result.outcome, 0) + 1
 
     @on(BranchForked)
     def _forked(self, fork: BranchForked) -> None:
-        self.thought_to_parse, self.queued, self.open = 0, [], {}
+        self.thought_to_parse, self.queued = 0, []
         if fork.blank:
-            self.outcomes, self.artifacts = {}, 0
+            self.outcomes, self.recent_intents = {}, []
+            self.artifacts = self.last_artifact = 0
+        elif self.last_artifact in fork.withheld:
+            self.last_artifact = 0

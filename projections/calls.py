@@ -1,10 +1,12 @@
-"""Model calls that are under way, and the models that can take one."""
+"""Calls that are under way, and the models that can take one."""
 
 from msgspec import Struct, field
 
 from mindlog.events import (
     BranchForked,
-    ModelAbandoned,
+    CallAbandoned,
+    EffectRequested,
+    EffectReturned,
     ModelFailed,
     ModelLoaded,
     ModelRequested,
@@ -15,14 +17,13 @@ from mindlog.events import (
 )
 from mindlog.projections.folding import on
 
-FATAL_REASONS = frozenset({"authentication", "billing", "rejected"})
 _SETTINGS_READ_ON_LOAD = frozenset({"base_url", "context_tokens", "timeout_seconds"})
 
 
 class Calls(Struct):
-    """`open` maps a request to the event that it serves; `to_retry` maps one to its failure."""
+    """`open` maps a request to its role or effect; `to_retry` maps one to its failure."""
 
-    open: dict[int, int] = field(default_factory=dict)
+    open: dict[int, str] = field(default_factory=dict)
     to_retry: dict[int, int] = field(default_factory=dict)
     orphaned: list[int] = field(default_factory=list)
     loaded: list[str] = field(default_factory=list)
@@ -42,26 +43,35 @@ class Calls(Struct):
 
     @on(ModelRequested)
     def _requested(self, request: ModelRequested) -> None:
-        self.open[request.position] = request.cause
+        if request.imported:
+            return
+        self.open[request.position] = request.role
         if request.attempt:
             self.to_retry.pop(request.extends, None)
         else:
             self.turns.setdefault(request.model, {})[request.role] = request.turn + 1
 
-    @on(Reply)
-    def _replied(self, reply: Reply) -> None:
-        self.open.pop(reply.cause, None)
+    @on(EffectRequested)
+    def _fired(self, effect: EffectRequested) -> None:
+        if not effect.imported:
+            self.open[effect.position] = effect.name
+
+    @on(Reply, EffectReturned)
+    def _answered(self, answer: Reply | EffectReturned) -> None:
+        self.open.pop(answer.cause, None)
 
     @on(ModelFailed)
     def _failed(self, failure: ModelFailed) -> None:
-        self.open.pop(failure.cause, None)
-        if failure.will_retry:
+        role = self.open.pop(failure.cause, None)
+        if role and failure.will_retry:
             self.to_retry[failure.cause] = failure.position
-        elif failure.reason in FATAL_REASONS:
+        elif failure.reason in ("authentication", "billing") or (
+            failure.reason == "rejected" and role == "thinker"
+        ):
             self.fatal_failure = failure.position
 
-    @on(ModelAbandoned)
-    def _abandoned(self, closing: ModelAbandoned) -> None:
+    @on(CallAbandoned)
+    def _abandoned(self, closing: CallAbandoned) -> None:
         self.orphaned = [request for request in self.orphaned if request != closing.cause]
 
     @on(RunnerClaimed, RunnerStopped)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from mindlog.events import SettingValue
 from mindlog.projections.entries import Entries, Entry
-from mindlog.projections.history import History, text_of
+from mindlog.projections.history import History, text_at
 from mindlog.projections.state import State
 
 _STORY_KINDS = frozenset(
@@ -70,7 +70,7 @@ def _side(history: History, shared: int, last: int) -> Side:
 
 def _scaffold(history: History, state: State) -> dict[str, SettingValue]:
     in_force = state.configuration.scaffold.items()
-    return {name: text_of(history, history.event(position)) for name, position in in_force}
+    return {name: text_at(history, position) for name, position in in_force}
 
 
 def _changes(a: dict[str, SettingValue], b: dict[str, SettingValue]) -> list[Change]:

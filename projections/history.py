@@ -1,6 +1,6 @@
 """What a query may know of the log: one lineage, up to one position."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 import msgspec
@@ -68,3 +68,11 @@ def span_of(event: Event) -> Span:
     """Where the event's main text is stored."""
     text: Span | str = getattr(event, "text", "")
     return Span(event.position, "text", 0, len(text)) if isinstance(text, str) else text
+
+
+def text_at(history: Events, position: int) -> str:
+    return text_of(history, history.event(position))
+
+
+def text_in(history: Events, spans: Iterable[Span]) -> str:
+    return "".join(slice_of(history.event(span.position), span) for span in spans)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
+from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from mindlog.events import ModelRequested, Origin, Part, ScaffoldSet, Span, Speaker
@@ -61,8 +63,15 @@ class Prompt:
         return expect(self._history, position, ScaffoldSet).text if position else ""
 
     def messages(self) -> Iterator[tuple[Speaker, str]]:
-        for speaker, passages in groupby(self.passages, lambda passage: passage.speaker):
+        spoken = (passage for passage in self.passages if passage.speaker != "schema")
+        for speaker, passages in groupby(spoken, lambda passage: passage.speaker):
             yield speaker, "".join(passage.text for passage in passages)
+
+    def schema(self) -> dict[str, Any] | None:
+        for passage in self.passages[-1:]:
+            if passage.speaker == "schema":
+                return msgspec.json.decode(passage.text, type=dict[str, Any])
+        return None
 
     def _read(self, part: Part) -> Passage:
         quotes = tuple(self._quote(span, part.speaker) for span in part.spans)

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from mindlog.events import (
     ClockTicked,
+    EffectRequested,
     Event,
     MindlogError,
     ModelRequested,
@@ -54,11 +55,11 @@ class Impact(Struct, frozen=True):
 
 def why(entries: Entries, position: int) -> Why:
     history = entries.history
-    chain = _ancestry(history, position)
+    chain = ancestry(history, position)
     saw: dict[int, Seen] = {}
     for request in chain:
-        if isinstance(request, ModelRequested):
-            for source in _sources(history, request):
+        if isinstance(request, ModelRequested | EffectRequested):
+            for source in sources_of(history, request):
                 if source not in saw:
                     event = history.event(source)
                     name = getattr(event, "name", "")
@@ -66,7 +67,7 @@ def why(entries: Entries, position: int) -> Why:
                     saw[source] = Seen(source, event.origin, event.kind, name, [], notes)
                 saw[source].requests.append(request.position)
     return Why(
-        _trigger(chain),
+        trigger_of(chain),
         [entries.at(event.position) for event in chain],
         [saw[source] for source in sorted(saw)],
     )
@@ -74,7 +75,7 @@ def why(entries: Entries, position: int) -> Why:
 
 def request_behind(history: Events, position: int) -> ModelRequested:
     """The entry if it is a request, else the nearest request among its causes."""
-    for event in _ancestry(history, position):
+    for event in ancestry(history, position):
         if isinstance(event, ModelRequested):
             return event
     raise MindlogError(
@@ -96,6 +97,8 @@ def impact(entries: Entries, position: int) -> Impact:
                 first_part_citing[event.position] = index
             if index is not None or event.template == position:
                 seen_by.append(Exposure(event.position, event.role, entries.notes(event.position)))
+        elif isinstance(event, EffectRequested) and position in sources_of(entries.history, event):
+            seen_by.append(Exposure(event.position, event.name, entries.notes(event.position)))
     entry, *triggered = map(entries.at, sorted(descendants))
     return Impact(entry, triggered, seen_by)
 
@@ -110,7 +113,7 @@ def _first_part_citing(request: ModelRequested, source: int, inherited: int | No
     return None
 
 
-def _ancestry(history: Events, position: int) -> list[Event]:
+def ancestry(history: Events, position: int) -> list[Event]:
     chain, waiting, reached = [], [-position], {position}
     while waiting:
         event = history.event(-heapq.heappop(waiting))
@@ -121,12 +124,15 @@ def _ancestry(history: Events, position: int) -> list[Event]:
     return chain
 
 
-def _sources(history: Events, request: ModelRequested) -> set[int]:
+def sources_of(history: Events, request: ModelRequested | EffectRequested) -> set[int]:
+    """The events that had text in the request."""
+    if isinstance(request, EffectRequested):
+        return {span.position for span in request.spans}
     sources = {span.position for part in parts_of(history, request) for span in part.spans}
     return sources | {request.template} if request.template else sources
 
 
-def _trigger(chain: list[Event]) -> Trigger:
+def trigger_of(chain: list[Event]) -> Trigger:
     root = chain[-1]
     if any(isinstance(event, Thought) for event in chain):
         return "self"

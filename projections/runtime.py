@@ -9,21 +9,31 @@ from mindlog.events import (
     ModelRequested,
     RunnerClaimed,
     RunnerStopped,
+    WorkBegan,
 )
 from mindlog.projections.folding import on
 
 
 class Clock(Struct):
+    """`begun` names the faculties whose timers have gone off in the last tick."""
+
     offset: int = 0
     ticks: int = 0
     last_tick_time: int = 0
     last_tick: int = 0
+    begun: list[str] = field(default_factory=list)
+
+    @on(WorkBegan)
+    def _began(self, work: WorkBegan) -> None:
+        if work.cause == self.last_tick:
+            self.begun.append(work.faculty)
 
     @on(ClockTicked)
     def _ticked(self, tick: ClockTicked) -> None:
         self.offset += tick.skipped
         self.ticks += 1
         self.last_tick_time, self.last_tick = tick.time, tick.position
+        self.begun.clear()
 
     @on(BranchForked)
     def _forked(self, fork: BranchForked) -> None:

@@ -10,10 +10,22 @@ from msgspec import Struct, field
 
 from mindlog.events import Event
 from mindlog.projections.actions import Actions
+from mindlog.projections.affect import Affect
+from mindlog.projections.agenda import Agenda, Rest
 from mindlog.projections.calls import Calls
+from mindlog.projections.chambers import Chronicle, Incarnations, Peers, Reflection
 from mindlog.projections.configuration import Configuration
+from mindlog.projections.field import Field
 from mindlog.projections.folding import routes
-from mindlog.projections.interview import Interview
+from mindlog.projections.jobs import Jobs
+from mindlog.projections.memory import (
+    Consolidation,
+    Conversation,
+    Experience,
+    Memory,
+    Nights,
+    SelfDocument,
+)
 from mindlog.projections.monologue import Monologue
 from mindlog.projections.runtime import Chance, Claim, Clock
 from mindlog.projections.spend import Spend
@@ -29,13 +41,27 @@ class State(Struct):
     position: int = 0
     time: int = 0
     actions: Actions = field(default_factory=Actions)
+    affect: Affect = field(default_factory=Affect)
+    agenda: Agenda = field(default_factory=Agenda)
+    attractor: Field = field(default_factory=Field)
     calls: Calls = field(default_factory=Calls)
     chance: Chance = field(default_factory=Chance)
+    chronicle: Chronicle = field(default_factory=Chronicle)
     claim: Claim = field(default_factory=Claim)
     clock: Clock = field(default_factory=Clock)
     configuration: Configuration = field(default_factory=Configuration)
-    interview: Interview = field(default_factory=Interview)
+    consolidation: Consolidation = field(default_factory=Consolidation)
+    conversation: Conversation = field(default_factory=Conversation)
+    experience: Experience = field(default_factory=Experience)
+    incarnations: Incarnations = field(default_factory=Incarnations)
+    jobs: Jobs = field(default_factory=Jobs)
+    memory: Memory = field(default_factory=Memory)
     monologue: Monologue = field(default_factory=Monologue)
+    nights: Nights = field(default_factory=Nights)
+    peers: Peers = field(default_factory=Peers)
+    reflection: Reflection = field(default_factory=Reflection)
+    rest: Rest = field(default_factory=Rest)
+    self_document: SelfDocument = field(default_factory=SelfDocument)
     spend: Spend = field(default_factory=Spend)
 
     def digest(self, head_hash: str) -> str:

@@ -110,7 +110,13 @@ class Llama:
             return self._closing
 
         request = prompt.request
-        body = {"prompt": tokens, "max_tokens": request.max_tokens, **request.sampling}
+        body: dict[str, Any] = {
+            "prompt": tokens,
+            "max_tokens": request.max_tokens,
+            **request.sampling,
+        }
+        if schema := prompt.schema():
+            body["json_schema"] = schema
         self._server.handle_completions(body | {"stream": True, "return_progress": True}, take)
         return _result_of(chunks, self._path.stem)
 

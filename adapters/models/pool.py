@@ -8,6 +8,7 @@ from msgspec import Struct
 from mindlog.domain import backends
 from mindlog.domain.mind import Mind
 from mindlog.domain.ports import Model
+from mindlog.domain.settings import SETTINGS, find_definition
 from mindlog.events import MindlogError, SettingValue
 
 Report = Callable[[str], None]
@@ -29,7 +30,7 @@ class Pool:
     """Keeps one loaded model for each spec."""
 
     def __init__(self, loader: Loader, report: Report) -> None:
-        self._loader, self._report = loader, report
+        self._loader, self.report = loader, report
         self._loaded: dict[str, tuple[ModelKey, Model]] = {}
         self._replaced: list[Model] = []
 
@@ -42,7 +43,7 @@ class Pool:
         )
         held = self._loaded.get(spec)
         if held is None or held[0] != key:
-            self._loaded[spec] = (key, self._loader(key, self._report))
+            self._loaded[spec] = (key, self._loader(key, self.report))
             if held:  # it may still be answering a request
                 self._replaced.append(held[1])
         return self[spec]
@@ -86,11 +87,19 @@ def load_model(key: ModelKey, report: Report) -> Model:
 
 
 def pin_files(changes: Mapping[str, SettingValue]) -> dict[str, SettingValue]:
-    """Check the files that model settings name, and make the specs hold from any folder."""
-    return {
-        name: _pin_file(str(value).strip()) if value and name.split(".")[0] == "model" else value
-        for name, value in changes.items()
-    }
+    """Check the files that settings name, and make the settings hold from any folder."""
+    return {name: _pinned(name, value) if value else value for name, value in changes.items()}
+
+
+def _pinned(name: str, value: SettingValue) -> SettingValue:
+    setting, text = find_definition(name), str(value).strip()
+    if setting is SETTINGS["model"]:
+        return _pin_file(text)
+    if not (setting and setting.is_path):
+        return value
+    if not (folder := Path(text).expanduser().absolute()).is_dir():
+        raise MindlogError(f"{folder} is not a folder", hint=f"make it, or set another {name}")
+    return str(folder)
 
 
 def _pin_file(spec: str) -> str:

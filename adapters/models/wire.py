@@ -8,6 +8,20 @@ from mindlog.projections.prompts import Prompt
 
 Body = dict[str, Any]
 
+_TURN_TAKERS = ("user", "assistant")
+_BOUNDS = frozenset(
+    {
+        "minimum",
+        "maximum",
+        "multipleOf",
+        "minLength",
+        "maxLength",
+        "minItems",
+        "maxItems",
+        "pattern",
+    }
+)
+
 
 def body_for(prompt: Prompt) -> Body:
     is_claude = backend_of(prompt.request.model) is CLAUDE
@@ -15,8 +29,9 @@ def body_for(prompt: Prompt) -> Body:
 
 
 def chat_body(prompt: Prompt) -> Body:
-    request = prompt.request
-    return {
+    request, schema = prompt.request, prompt.schema()
+    shaped = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
+    return ({"response_format": shaped} if schema else {}) | {
         "model": model_name(request.model),
         "max_tokens": request.max_tokens,
         **request.sampling,
@@ -25,20 +40,37 @@ def chat_body(prompt: Prompt) -> Body:
 
 
 def claude_body(prompt: Prompt) -> Body:
-    request = prompt.request
+    request, schema = prompt.request, prompt.schema()
     blocks: list[tuple[str, Body]] = [
         (passage.speaker, {"type": "text", "text": passage.text}) for passage in prompt.passages
     ]
     if request.cache:
         # The API looks back only 20 blocks for a hit, so the end of the kept prefix is marked too.
-        for length in {request.keep, len(blocks)} - {0}:
+        kept = 0 if request.attempt else request.keep
+        for length in {kept, len(blocks) - request.volatile} - {0}:
             blocks[length - 1][1]["cache_control"] = {"type": "ephemeral", "ttl": request.cache}
-    turns = groupby((item for item in blocks if item[0] != "system"), lambda item: item[0])
-    return {
+    turns = groupby((item for item in blocks if item[0] in _TURN_TAKERS), lambda item: item[0])
+    body = {
         "model": request.model,
         "max_tokens": request.max_tokens,
         "system": [block for speaker, block in blocks if speaker == "system"],
         "messages": [
             {"role": speaker, "content": [block for _, block in turn]} for speaker, turn in turns
         ],
+    }
+    if schema:
+        body["output_config"] = {"format": {"type": "json_schema", "schema": _unbounded(schema)}}
+    return body
+
+
+def _unbounded(schema: Any, *, is_properties: bool = False) -> Any:
+    """Claude takes no bounds. The SDK would turn them into descriptions: words not in the log."""
+    if isinstance(schema, list):
+        return [_unbounded(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: _unbounded(value, is_properties=key == "properties" and not is_properties)
+        for key, value in schema.items()
+        if is_properties or key not in _BOUNDS
     }

@@ -3,11 +3,15 @@ import click
 import mindlog
 from mindlog.cli.options import common_options, parse_assignments, seed_option, set_option, suggest
 from mindlog.cli.terminal import out_json, tell
+from mindlog.domain.settings.presets import PRESETS
 
 
 @click.command("init")
 @click.option("--model", metavar="SPEC", help="claude-…, local:…, openai:… or script:FILE.")
 @click.option("--identity", metavar="TEXT", help="A declared persona. Default: a blank slate.")
+@click.option(
+    "--preset", type=click.Choice(list(PRESETS)), default="default", help="Which faculties are on."
+)
 @click.option("--from", "from_file", metavar="FILE", help="A TOML file of settings and strings.")
 @set_option
 @seed_option
@@ -15,6 +19,7 @@ from mindlog.cli.terminal import out_json, tell
 def command(
     model: str | None,
     identity: str | None,
+    preset: str,
     from_file: str | None,
     assignments: tuple[str, ...],
     seed: int | None,
@@ -28,6 +33,7 @@ def command(
         branch=branch,
         model=model,
         identity=identity,
+        preset=preset,
         changes=parse_assignments(assignments),
         from_file=from_file,
         seed=seed,

@@ -1,6 +1,44 @@
 """What the agent can do. A handler is registered by its line here."""
 
-from mindlog.domain.handlers import write
+from mindlog.domain.handlers import attention, call, goal, idle, read, remember, revise_self, write
 from mindlog.domain.handlers.steps import Handler
+from mindlog.domain.mind import Mind
+from mindlog.domain.prompts import Draft, Spans
 
-HANDLERS: dict[str, Handler] = {"write": write.HANDLER}
+HANDLERS: dict[str, Handler] = {
+    "write": write.HANDLER,
+    "call": call.HANDLER,
+    "read": read.HANDLER,
+    "remember": remember.HANDLER,
+    "goal": goal.HANDLER,
+    "focus": attention.HANDLER,
+    "idle": idle.HANDLER,
+    "revise_self": revise_self.HANDLER,
+}
+
+
+def handler_for(mind: Mind, name: str) -> Handler | None:
+    return HANDLERS.get(name)
+
+
+def why_unavailable(mind: Mind, name: str) -> str:
+    """off, unavailable or sandbox; empty if the handler can be dispatched to."""
+    if not mind.setting("handler", name):
+        return "off"
+    handler = handler_for(mind, name)
+    if handler is None or not handler.is_set_up(mind):
+        return "unavailable"
+    return "sandbox" if handler.outward and not mind.setting("outward") else ""
+
+
+def available(mind: Mind) -> list[str]:
+    if mind.setting("intents") == "off":
+        return []
+    names = (*HANDLERS, *mind.state.actions.external)
+    return [name for name in names if not why_unavailable(mind, name)]
+
+
+def invitations(draft: Draft) -> Spans:
+    """A line on each handler that can be used, from the string `handler.NAME`."""
+    lines = (draft.verbatim(f"handler.{name}") for name in available(draft.mind))
+    return draft.joined(*lines, by="line_break")

@@ -1,29 +1,74 @@
-"""The steps that handlers share."""
+"""What handlers are made of."""
 
 from collections.abc import Callable
 
 from msgspec import Struct
 
+from mindlog.domain.job import Job, Stop
 from mindlog.domain.mind import Mind
-from mindlog.events import ActionDispatched, ActionFinished, Decision, Event
+from mindlog.domain.prompts import Draft, Spans
+from mindlog.events import ActionDispatched, ArtifactMade, Event, IntentFound, Span
+from mindlog.projections.history import span_of, text_of
+
+_TITLE_CHARACTERS = 80
 
 
 class Handler(Struct, frozen=True):
-    """`step` is given the dispatch and the last event of the action, and decides the next."""
+    """`run` returns the event whose text comes back to the agent, through the template `news`.
 
-    roles: tuple[str, ...]
-    step: Callable[[Mind, ActionDispatched, Event], Decision | None]
+    That text is cut to `result_characters`, and to what the context has room for. An `outward`
+    handler can do nothing without leaving the machine.
+    """
+
+    run: Callable[[Job], Event | None]
+    news: str = ""
+    result_characters: int = 240
+    outward: bool = False
+    calls_models: bool = True
+    is_set_up: Callable[[Mind], bool] = lambda _: True
 
 
-def finish(
-    dispatch: ActionDispatched, cause: Event, outcome: str, text: str = ""
-) -> ActionFinished:
-    return ActionFinished(
-        origin="runtime",
-        actor=f"handler:{dispatch.handler}",
-        causes=(cause.position,),
-        action=dispatch.position,
-        handler=dispatch.handler,
-        outcome=outcome,
-        text=text,
+def brief(job: Job) -> Span:
+    """The words of the intent or of the command."""
+    return span_of(job.opener)
+
+
+def brief_text(job: Job) -> str:
+    return text_of(job.mind.history, job.opener)
+
+
+def thought_behind(job: Job) -> int:
+    """0 for a command."""
+    source = job.mind.history.event(job.opener.cause)
+    return source.cause if isinstance(source, IntentFound) else 0
+
+
+def task(job: Job, draft: Draft) -> Spans:
+    """What is wanted, with the thought that wanted it."""
+    wanted = draft.quoted(job.opener.position, 0.4, 200_000)
+    if thought := thought_behind(job):
+        return draft.fill("task.intent", thought=draft.quoted(thought, 0.2, 4000), intent=wanted)
+    return draft.fill("task.command", command=wanted)
+
+
+def make_artifact(
+    job: Job, media_type: str, text: Span | str, title: str, data: Span | str = ""
+) -> ArtifactMade:
+    if not isinstance(dispatch := job.opener, ActionDispatched):
+        raise Stop("failed", "only an action makes an artifact")
+    return job.step(
+        ArtifactMade,
+        lambda: ArtifactMade(
+            **job.envelope("self"),
+            action=dispatch.position,
+            handler=dispatch.handler,
+            media_type=media_type,
+            title=" ".join(title.split())[:_TITLE_CHARACTERS],
+            data=data,
+            text=text,
+        ),
     )
+
+
+def first_line(markdown: str) -> str:
+    return markdown.strip().partition("\n")[0].strip('#*_" ').removeprefix("Title:").strip('*" ')

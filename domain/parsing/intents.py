@@ -42,7 +42,7 @@ class Intent(Struct, frozen=True):
 
 
 @lru_cache(maxsize=8)
-def parse_intents(text: str) -> tuple[Intent, ...]:
+def parse_intents(text: str, extra: object = (), peers: object = ()) -> tuple[Intent, ...]:
     """At most one intent for each handler: the first."""
     own_words = _QUOTED.sub(lambda quote: "_" * (len(quote[0]) - 1) + quote[0][-1], text)
     for start, end in sentence_ranges(own_words):

@@ -4,12 +4,13 @@ import time
 
 import pytest
 
+from support.commands import QUIET, as_options
 from support.servers import error, message
 
 
 @pytest.fixture(autouse=True)
 def agent(cli, server):
-    cli("init", "--model", "claude-test", "--identity", "You are called {Ada}.")
+    cli("init", "--model", "claude-test", "--identity", "You are called {Ada}.", *as_options(QUIET))
 
 
 def blocks(body):
@@ -55,7 +56,7 @@ def test_every_word_on_the_wire_is_a_span_of_a_logged_event(cli, server):
 def test_the_cache_lasts_to_the_next_tick(cli, server, gap, lifetime):
     cli("config", "tick_seconds", gap)
     cli("run", "--ticks", 1)
-    assert blocks(server.bodies[0])[-1].get("cache_control", {}).get("ttl") == lifetime
+    assert blocks(server.bodies[0])[-2].get("cache_control", {}).get("ttl") == lifetime
 
 
 def test_the_kept_prefix_is_marked_however_much_follows_it(cli, server):
@@ -64,7 +65,8 @@ def test_the_kept_prefix_is_marked_however_much_follows_it(cli, server):
         cli("say", f"Message {number}")
     cli.run(1)
     first, second = map(blocks, server.bodies)
-    assert second[len(first) - 1] == first[-1] and "cache_control" in second[-1]
+    assert second[: len(first) - 1] == first[:-1] and "cache_control" in first[-2]
+    assert "cache_control" in second[-2] and "cache_control" not in second[-1]
 
 
 def test_usage_is_recorded_and_shown(cli, server):

@@ -5,6 +5,7 @@ import httpx2
 import pytest
 
 from mindlog.adapters.models.hub import gguf_for
+from support.commands import QUIET, as_options
 
 pytestmark = pytest.mark.real_model
 
@@ -13,7 +14,16 @@ REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 @pytest.fixture
 def agent(cli):
-    cli("init", "--model", f"local:{REPOSITORY}", "--seed", 1, "--set", "max_tokens=48")
+    cli(
+        "init",
+        "--model",
+        f"local:{REPOSITORY}",
+        "--seed",
+        1,
+        "--set",
+        "max_tokens=48",
+        *as_options(QUIET),
+    )
 
 
 def test_a_real_run_replays_under_another_clock_zone_and_hash_seed(cli, agent):

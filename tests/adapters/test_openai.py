@@ -1,11 +1,19 @@
 import pytest
 
+from support.commands import QUIET, as_options
 from support.servers import chat_completion
 
 
 @pytest.fixture(autouse=True)
 def agent(cli, server):
-    cli("init", "--model", "openai:llama3:8b", "--set", f"base_url={server.url}/v1")
+    cli(
+        "init",
+        "--model",
+        "openai:llama3:8b",
+        "--set",
+        f"base_url={server.url}/v1",
+        *as_options(QUIET),
+    )
 
 
 def test_the_body_is_the_prompt_with_a_system_message_and_a_seed(cli, server):

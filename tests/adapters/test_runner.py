@@ -8,7 +8,7 @@ import pytest
 import mindlog
 from mindlog.adapters.store.journal import Journal
 from mindlog.events import OperatorSaid, RunnerClaimed
-from support.commands import wait_for
+from support.commands import QUIET, as_options, wait_for
 from support.servers import message
 
 
@@ -52,7 +52,7 @@ def test_say_and_do_reach_a_busy_run_and_ctrl_c_ends_it_cleanly(cli, spawn):
 def test_a_call_left_open_is_closed_as_unknown_and_not_made_again(
     cli, server, spawn, hanging, ending
 ):
-    cli("init", "--model", "claude-test")
+    cli("init", "--model", "claude-test", *as_options(QUIET))
     server.queue += [message("I will write a poem."), hanging]
     run = spawn("run", "--fast")
     wait_for(lambda: len(server.bodies) == 2)
@@ -62,9 +62,7 @@ def test_a_call_left_open_is_closed_as_unknown_and_not_made_again(
     assert cli.json("status")["runner"] == ("dead" if ending == signal.SIGKILL else "stopped")
     cli.run(1)
     assert (
-        cli.last("action.finished")["outcome"]
-        == cli.last("model.abandoned")["outcome"]
-        == "unknown"
+        cli.last("action.finished")["outcome"] == cli.last("call.abandoned")["outcome"] == "unknown"
     )
     assert len(server.bodies) == 3
     cli("replay", "--strict")

@@ -40,7 +40,7 @@ BAD = {
     ("fork", "main", "../up"): "cannot name a branch",
     ("fork", "main", "alt", "--set", "retries=many"): "cannot be 'many'",
     ("fork", "main", "alt", "--set", "retries"): "has no value",
-    ("fork", "main", "alt", "--set", "scaffold.write.command={x}"): "no placeholder {x}",
+    ("fork", "main", "alt", "--set", "scaffold.write.task={x}"): "no placeholder {x}",
     ("fork", "main", "alt", "--withhold", "1"): "cannot be withheld",
     ("init",): "already holds main",
     ("init", "--store", "new", "--model", "gpt-4"): "not a model",

@@ -146,5 +146,8 @@ def test_diff_shows_settings_strings_and_each_sides_story(cli):
     cli.run(2, "-b", "alt")
     diff = cli.json("diff", "main", "alt")
     assert (diff["shared"], diff["a"]["counts"], diff["b"]["counts"]["thought"]) == (shared, {}, 2)
-    assert diff["settings"] == [{"name": "tick_seconds", "a": 60, "b": 5}]
+    assert diff["settings"] == [
+        {"name": "outward", "a": True, "b": False},
+        {"name": "tick_seconds", "a": 60, "b": 5},
+    ]
     assert diff["scaffold"] == [{"name": "identity", "a": "", "b": "a=b"}]

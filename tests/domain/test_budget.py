@@ -3,8 +3,9 @@ import pytest
 import mindlog
 from mindlog.domain.ports import Completion, Failure
 from mindlog.events import Usage
+from support.commands import QUIET
 
-PAID = {"model": "claude-test", "max_tokens": 100, "daily_budget": 10_000}
+PAID = QUIET | {"model": "claude-test", "max_tokens": 100, "daily_budget": 10_000}
 COSTLY = Completion("A thought.", usage=Usage(input=400, output=100, cache_write=2000))
 
 

@@ -34,7 +34,7 @@ def test_a_blank_fork_keeps_its_strings_and_has_no_experience(mindlog_agent):
     blank = agent.fork("main", "blank", blank=True)
     text = seen_text(blank, blank.think("New.").one("thought"))
     assert text.startswith("Ada") and "secret" not in text
-    assert len(blank.entries(containing="secret")) == 2 and blank.status().thoughts == 1
+    assert len(blank.entries(containing="A secret")) == 2 and blank.status().thoughts == 1
 
 
 def test_what_is_withheld_is_in_the_log_and_in_no_prompt(mindlog_agent):

@@ -13,7 +13,7 @@ def test_each_thought_is_in_every_later_prompt_behind_an_unchanged_prefix(mindlo
     agent = mindlog_agent()
     first, second, third = agent.think("One.", "Two.", "Three.").of("thought")
     earlier, later = agent.prompt(second.position).spans, agent.prompt(third.position).spans
-    assert later[: len(earlier)] == earlier
+    assert later[: len(earlier) - 2] == earlier[:-2]  # the cue and its separator are not kept
     assert [s.source for s in later if s.origin == "self"] == [first.position, second.position]
 
 
@@ -85,8 +85,8 @@ def test_an_upgrade_changes_no_prompt_unasked(mindlog_agent, monkeypatch):
     from mindlog.adapters.scaffold_files import defaults
     from mindlog.domain.templates import Default
 
-    agent = mindlog_agent(changes={"scaffold.monologue.heard": "Heard: {message}"})
-    for name in ("monologue.system", "monologue.heard", "brand.new"):
+    agent = mindlog_agent(changes={"scaffold.news.heard": "Heard: {message}"})
+    for name in ("monologue.system", "news.heard", "brand.new"):
         monkeypatch.setitem(defaults(), name, Default("", "A newer default."))
     new = agent.think("One.")
     assert [entry.event.name for entry in new.of("scaffold.set")] == ["brand.new"]
@@ -111,11 +111,11 @@ def test_a_message_too_long_for_the_context_is_refused(mindlog_agent):
 
 def test_bytes_per_tick_stay_flat_as_the_context_grows(mindlog_agent):
     agent = mindlog_agent(changes={"context_tokens": 10**9})
-    ticks = agent.think(*["A thought of a fixed length."] * 5010).of("clock.ticked")
+    ticks = agent.think(*["A thought of a fixed length."] * 5061).of("clock.ticked")
     sizes = [len(line) for line in agent.export_lines()]
 
     def bytes_per_tick(first):
-        return sum(sizes[ticks[first].position : ticks[first + 10].position]) / 10
+        return sum(sizes[ticks[first].position : ticks[first + 120].position]) / 120
 
-    # Only the positions and counts in a line grow, by their number of digits.
-    assert bytes_per_tick(4995) < bytes_per_tick(95) * 1.06
+    # The timers come round in 120 ticks. Only the positions and counts in a line grow, by their number of digits.
+    assert bytes_per_tick(4940) < bytes_per_tick(60) * 1.06

@@ -11,6 +11,19 @@ from mindlog.cli.main import main
 
 MINDLOG = [sys.executable, "-c", "from mindlog.cli.main import main; main(prog_name='mindlog')"]
 
+QUIET = {
+    "consolidate_every": "off",
+    "dream_hour": "off",
+    "field_minutes": "off",
+    "reflect_every": "off",
+    "embedding_model": "words",
+}
+"""Settings under which only the thinker and the handlers call a model."""
+
+
+def as_options(changes):
+    return [part for name, value in changes.items() for part in ("--set", f"{name}={value}")]
+
 
 class Cli:
     def __call__(self, *arguments, code=0, **options):

@@ -1,0 +1,1 @@
+"""Ranking memories, artifacts and anchors against a text."""

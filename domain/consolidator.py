@@ -1,0 +1,132 @@
+"""The consolidator's timer, and its second phase: writing what was staged, or holding it."""
+
+from mindlog.domain import selector
+from mindlog.domain.faculty import Faculty
+from mindlog.domain.gate import MOST_REVIEWS
+from mindlog.domain.job import Job
+from mindlog.domain.mind import Mind
+from mindlog.domain.recall import duplicate_among, nearest_memory_query
+from mindlog.domain.selfhood import MOST_LINES, end_of_section, is_heading, line_like, why_no_room
+from mindlog.events import (
+    Decision,
+    MemoryDropped,
+    MemoryStaged,
+    MemoryWritten,
+    Ranking,
+    ReviewOpened,
+    SelfRevised,
+    Thought,
+    WorkBegan,
+)
+from mindlog.events.refs import DAY
+from mindlog.projections.history import expect, span_of
+from mindlog.projections.wording import coverage
+
+FIRST_AFTER = 6
+GROUNDED = 0.6
+
+
+def _is_due(mind: Mind, time: int) -> bool:
+    every, consolidation = mind.number("consolidate_every"), mind.state.consolidation
+    if not every or not consolidation.unread:
+        return False
+    needed = every if consolidation.attempts else min(every, FIRST_AFTER)
+    is_late = time - consolidation.last_attempt_time >= DAY // 2
+    return consolidation.new_since_attempt >= needed or consolidation.is_behind or is_late
+
+
+def _consolidate(job: Job) -> None:
+    staged = selector.stage(job)
+    if not (isinstance(job.opener, WorkBegan) and job.opener.dry_run):
+        for item in staged:
+            _apply(job, item, approved=False)
+
+
+def _apply_approved(job: Job) -> None:
+    history = job.mind.history
+    review = expect(history, history.event(job.opener.cause).cause, ReviewOpened)
+    _apply(job, expect(history, review.subject, MemoryStaged), approved=True)
+
+
+def _apply(job: Job, item: MemoryStaged, *, approved: bool) -> None:
+    """Each item ends in exactly one step; an identity line may have its heading before it."""
+    mind, cause = job.mind, job.opener if approved else item
+    nearest = None
+    if item.category not in ("identity", "dissolve"):
+        nearest = job.rank(lambda _: nearest_memory_query(mind, cause.position, span_of(item)))
+    step = job.step(Decision, lambda: _applied(job, item, nearest, approved))
+    if isinstance(step, SelfRevised) and isinstance(step.text, str) and step.text:
+        job.step(Decision, lambda: _applied(job, item, nearest, approved))
+
+
+def _applied(job: Job, item: MemoryStaged, nearest: Ranking | None, approved: bool) -> Decision:
+    mind, cause = job.mind, job.opener if approved else item
+    reason, original = _why_dropped(mind, item, nearest)
+    doubt = "" if approved or reason else _doubt(mind, item)
+    if doubt and len(mind.state.jobs.reviews) >= MOST_REVIEWS:
+        reason = f"{MOST_REVIEWS} things wait for review already"
+    if reason:
+        return MemoryDropped(
+            **job.envelope("runtime", cause),
+            reason=reason,
+            duplicate_of=original,
+            text=span_of(item),
+        )
+    if doubt:
+        return ReviewOpened(**job.envelope("runtime", cause), subject=item.position, text=doubt)
+    envelope = job.envelope("consolidator", cause)
+    if item.category == "dissolve":
+        return SelfRevised(**envelope, replaces=item.replaces, sources=item.sources)
+    if item.category != "identity":
+        return MemoryWritten(
+            **envelope,
+            category=item.category,
+            sources=item.sources,
+            supersedes=item.replaces,
+            text=span_of(item),
+        )
+    lines = mind.state.self_document.lines
+    heading = next((line for line in lines if mind.text(line) == f"## {item.heading}"), 0)
+    is_placed = item.replaces in lines or is_heading(item.text) or len(lines) + 1 >= MOST_LINES
+    if item.heading and not heading and not is_placed:
+        return SelfRevised(**envelope, text=f"## {item.heading}")
+    return SelfRevised(
+        **envelope,
+        replaces=item.replaces,
+        before=end_of_section(mind, heading) if heading else 0,
+        sources=item.sources,
+        text=span_of(item),
+    )
+
+
+def _why_dropped(mind: Mind, item: MemoryStaged, nearest: Ranking | None) -> tuple[str, int]:
+    if item.category not in ("identity", "dissolve"):
+        corrects = item.category == "correction"
+        original = duplicate_among(mind, item.text, nearest, corrects=corrects)
+        return "duplicate" if original else "", original
+    if not mind.setting("self_document"):
+        return "the self-document is off", 0
+    if item.category == "dissolve":
+        return "" if item.replaces in mind.state.self_document.lines else "the line is gone", 0
+    original = line_like(mind, item.text)
+    if original and (original != item.replaces or mind.text(original) == item.text):
+        return "duplicate", original
+    waiting = (expect(mind.history, at, ReviewOpened).subject for at in mind.state.jobs.reviews)
+    if original := next((at for at in waiting if mind.text(at) == item.text), 0):
+        return "duplicate", original
+    return why_no_room(mind, item.text, item.replaces), 0
+
+
+def _doubt(mind: Mind, item: MemoryStaged) -> str:
+    if item.confidence < mind.number("min_confidence"):
+        return f"its confidence is only {item.confidence:.2f}"
+    if item.category != "identity" or is_heading(item.text):
+        return ""
+    sources = map(mind.history.event, item.sources)
+    own_words = " ".join(source.text for source in sources if isinstance(source, Thought))
+    is_grounded = coverage(item.text, own_words) >= GROUNDED
+    return "" if is_grounded else "it is a claim of identity that the agent's own words do not make"
+
+
+FACULTY = Faculty(_consolidate, _is_due, selector.plan)
+APPLIER = Faculty(_apply_approved)

@@ -1,0 +1,35 @@
+"""Keeps a thought as a memory."""
+
+import re
+
+from mindlog.domain.handlers.steps import Handler, brief, brief_text, thought_behind
+from mindlog.domain.job import Job
+from mindlog.domain.recall import duplicate_among, nearest_memory_query
+from mindlog.events import Decision, MemoryDropped, MemoryWritten, Ranking
+
+_CORRECTS = re.compile(r"\b(?:correction|i was wrong|not true|mistaken|in fact)\b", re.IGNORECASE)
+_TEACHES = re.compile(r"\b(?:lesson|next time|from now on)\b", re.IGNORECASE)
+
+
+def _remember(job: Job) -> None:
+    nearest = job.rank(lambda cause: nearest_memory_query(job.mind, cause, brief(job)))
+    job.step(Decision, lambda: _kept(job, nearest))
+
+
+def _kept(job: Job, nearest: Ranking | None) -> Decision:
+    text, thought = brief_text(job), thought_behind(job)
+    corrects = bool(_CORRECTS.search(text))
+    if original := duplicate_among(job.mind, text, nearest, corrects=corrects):
+        return MemoryDropped(
+            **job.envelope("runtime"), reason="duplicate", duplicate_of=original, text=brief(job)
+        )
+    return MemoryWritten(
+        **job.envelope(job.opener.origin),
+        category="correction" if corrects else "lesson" if _TEACHES.search(text) else "note",
+        sources=(thought or job.opener.cause,),
+        supersedes=nearest.hits[0].position if corrects and nearest and nearest.hits else 0,
+        text=brief(job),
+    )
+
+
+HANDLER = Handler(_remember, calls_models=False)

@@ -1,0 +1,73 @@
+"""When memory is asked, and what counts as the same memory."""
+
+from mindlog.domain.mind import Mind
+from mindlog.domain.ports import RELATED, Query
+from mindlog.events import ActionDispatched, IntentFound, OperatorSaid, Ranking, Span
+from mindlog.projections.wording import content_words, likeness
+
+MOST_RECALLED = 3
+_TOPIC_SHIFT = 0.1
+_SAME_WORDS = 0.7
+_SAME_MEANING = 0.88
+_NEGATION = frozenset({"not", "no", "never"})
+
+
+def in_mind(mind: Mind) -> tuple[Span, ...]:
+    """The last thought, and the last thing that the operator has said since."""
+    monologue = mind.state.monologue
+    said = [at for at in monologue.unheard if isinstance(mind.history.event(at), OperatorSaid)]
+    positions = filter(None, (monologue.last_thought, *said[-1:]))
+    return tuple(span for position in positions for span in mind.spans(position))
+
+
+def tick_query(mind: Mind, tick: int) -> Query | None:
+    if not (mind.state.memory.written and mind.setting("recall") and (spans := in_mind(mind))):
+        return None
+    return Query("recall", tick, ("memories",), spans, MOST_RECALLED, RELATED)
+
+
+def midflight_query(mind: Mind, dispatched: ActionDispatched, cause: int) -> Query | None:
+    """Only where the thought behind the action turned to a new topic, and once for it."""
+    monologue = mind.state.monologue
+    if not (mind.state.memory.written and mind.setting("recall") and monologue.previous_thought):
+        return None
+    intent = mind.history.event(dispatched.cause)
+    if not isinstance(intent, IntentFound) or intent.cause != monologue.last_thought:
+        return None
+    if mind.state.memory.last_recall > intent.cause or dispatched.handler == "remember":
+        return None
+    if likeness(mind.text(intent.cause), mind.text(monologue.previous_thought)) >= _TOPIC_SHIFT:
+        return None
+    spans = tuple(mind.spans(intent.cause))
+    return Query("recall", cause, ("memories",), spans, MOST_RECALLED, RELATED)
+
+
+def nearest_memory_query(mind: Mind, cause: int, text: Span) -> Query | None:
+    if not mind.state.memory.written:
+        return None
+    return Query("duplicates", cause, ("memories",), (text,), MOST_RECALLED, RELATED)
+
+
+def duplicate_among(
+    mind: Mind, text: str, nearest: Ranking | None, *, corrects: bool = False
+) -> int:
+    """The ranked event that says the same, or 0. A correction may differ by a single figure."""
+    for hit in nearest.hits if nearest else ():
+        other = mind.text(hit.position)
+        if corrects:
+            is_same = other.casefold().split() == text.casefold().split()
+        else:
+            by_meaning = nearest is not None and nearest.method != "words"
+            is_close = (by_meaning and hit.score >= _SAME_MEANING) or (
+                likeness(other, text) >= _SAME_WORDS
+            )
+            is_same = is_close and _particulars(other) == _particulars(text)
+        if is_same:
+            return hit.position
+    return 0
+
+
+def _particulars(text: str) -> tuple[bool, list[str]]:
+    """What turns a claim into another while hardly moving it: a negation or a figure."""
+    figures = sorted({word.strip(".,;:!?") for word in text.split() if word[0].isdigit()})
+    return not _NEGATION.isdisjoint(content_words(text)), figures

@@ -1,0 +1,142 @@
+"""The consolidator's first phase: reading what is new, and staging what may last."""
+
+from msgspec import Struct
+
+from mindlog.domain.faculty import Round, items_of
+from mindlog.domain.job import Job
+from mindlog.domain.limits import share_of_context
+from mindlog.domain.mind import Mind
+from mindlog.domain.persona import chronicle
+from mindlog.domain.prompts import Draft, Spans, part
+from mindlog.domain.templates import line_ranges
+from mindlog.events import (
+    ActionFinished,
+    Decision,
+    Dream,
+    Event,
+    MemoryDropped,
+    MemoryStaged,
+    MemoryWritten,
+    Part,
+    SelfRevised,
+)
+from mindlog.projections.memory import EXPERIENCE
+
+_MOST_ITEMS = 12
+_MOST_ENTRIES = 60
+_MOST_SCANNED = 5000
+_ENTRY_CHARACTERS = 1200
+_ENTRY_SHARE = 0.025
+_CATEGORIES = ("note", "lesson", "correction", "identity", "dissolve")
+_LABELS = {"self": "own", "operator": "operator", "peer": "peer"}
+
+
+class _Item(Struct):
+    """`sources` and `replaces` are numbers in the listing; `section` is one of the sections'."""
+
+    kind: str
+    text: str = ""
+    confidence: float = 0.0
+    sources: tuple[int, ...] = ()
+    replaces: int | None = None
+    section: int | None = None
+
+
+class _Selection(Struct):
+    items: list[_Item]
+
+
+def plan(mind: Mind) -> Round:
+    """The oldest unread experience that fits, then what the selector may replace."""
+    state = mind.state
+    room = share_of_context(mind, "consolidator", 0.35, 40_000)
+    entry_room = share_of_context(mind, "consolidator", _ENTRY_SHARE, _ENTRY_CHARACTERS)
+    entries: list[int] = []
+    upto = state.consolidation.marker
+    last = min(state.position, upto + _MOST_SCANNED)
+    while upto < last and room > 0 and len(entries) < _MOST_ENTRIES:
+        upto += 1
+        if entry := _entry_for(mind, mind.history.event(upto)):
+            entries.append(entry)
+            room -= min(len(mind.text(entry)), entry_room) + 30
+    lines = state.self_document.lines if mind.setting("self_document") else []
+    return Round([*dict.fromkeys([*entries, *state.memory.recent, *lines])], upto)
+
+
+def stage(job: Job) -> list[MemoryStaged]:
+    listing = items_of(job)
+    if not any(map(_is_experience, map(job.mind.history.event, listing))):
+        return []
+    items = job.parsed("consolidator", lambda draft: _prompt(job, draft), _Selection).items
+    reply = job.last
+    steps = [
+        job.step(Decision, lambda: _staged(job, item, reply))  # noqa: B023 (called at once)
+        for item in items[:_MOST_ITEMS]
+    ]
+    return [step for step in steps if isinstance(step, MemoryStaged)]
+
+
+def _entry_for(mind: Mind, event: Event) -> int:
+    if not isinstance(event, EXPERIENCE) or not mind.state.experience.has(event.position):
+        return 0
+    if isinstance(event, ActionFinished):
+        is_new = event.result > event.action and event.handler != "call"
+        return event.result if is_new and mind.text(event.result).strip() else 0
+    return event.position if mind.text(event.position).strip() else 0
+
+
+def _is_experience(event: Event) -> bool:
+    return not isinstance(event, MemoryWritten | SelfRevised)
+
+
+def _prompt(job: Job, draft: Draft) -> list[Part]:
+    listed: dict[type, list[Spans]] = {Event: [], MemoryWritten: [], SelfRevised: []}
+    for number, event in enumerate(map(job.mind.history.event, items_of(job)), 1):
+        is_new = _is_experience(event)
+        label = "dream" if isinstance(event, Dream) else _LABELS.get(event.origin, "outside")
+        text = draft.quoted(event.position, _ENTRY_SHARE if is_new else 0.008, _ENTRY_CHARACTERS)
+        template = f"consolidation.entry.{label}" if is_new else "numbered"
+        line = draft.fill(template, number=draft.number(number), text=text)
+        listed[Event if is_new else type(event)].append(line)
+    sections = (
+        draft.fill("numbered", number=draft.number(number), text=heading)
+        for number, heading in enumerate(draft.lines_of("consolidation.sections"), 1)
+    )
+    system = draft.fill("consolidation.system", sections=draft.joined(*sections, by="line_break"))
+    task = draft.joined(
+        chronicle(draft, leaving_out="consolidator"),
+        draft.listed("consolidation.self", listed[SelfRevised]),
+        draft.listed("consolidation.memories", listed[MemoryWritten]),
+        draft.listed("consolidation.task", listed[Event]),
+    )
+    return [part("system", system), part("user", task), draft.schema("consolidation.schema")]
+
+
+def _staged(job: Job, item: _Item, reply: Event) -> Decision:
+    mind, text = job.mind, " ".join(item.text.split())
+    listing = dict(enumerate(map(mind.history.event, items_of(job)), 1))
+    cited = (listing[number] for number in item.sources if number in listing)
+    sources = tuple(sorted({event.position for event in cited if _is_experience(event)}))
+    replaced = listing.get(item.replaces or 0)
+    replaceable = SelfRevised if item.kind in ("identity", "dissolve") else MemoryWritten
+    replaces = replaced.position if replaced and isinstance(replaced, replaceable) else 0
+    if item.kind not in _CATEGORIES or not (replaces if item.kind == "dissolve" else text):
+        return MemoryDropped(**job.envelope("runtime", reply), reason="malformed", text=text)
+    if not sources:
+        return MemoryDropped(**job.envelope("runtime", reply), reason="unsourced", text=text)
+    return MemoryStaged(
+        **job.envelope("consolidator", reply),
+        category=item.kind,
+        confidence=min(max(item.confidence, 0.0), 1.0) if item.confidence == item.confidence else 0,
+        sources=sources,
+        replaces=replaces if item.kind not in ("note", "lesson") else 0,
+        heading=_heading(mind, item.section) if item.kind == "identity" else "",
+        text=text,
+    )
+
+
+def _heading(mind: Mind, section: int | None) -> str:
+    sections = mind.scaffold("consolidation.sections").text
+    ranges = dict(enumerate(line_ranges(sections), 1))
+    start, end = ranges.get(section or 0, (0, 0))
+    return sections[start:end].strip("# ")

@@ -1,0 +1,82 @@
+"""What a setting is, and the kinds of value that one takes."""
+
+import re
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+from mindlog.events import SettingValue
+
+Parser = Callable[[str], SettingValue]
+"""Raises a `ValueError` that says what was expected."""
+
+
+class Setting(Struct, frozen=True):
+    """With `per` (role, model or name), `NAME.QUALIFIER` is a setting too, and overrides `NAME`.
+
+    A `guarded` one names a command, a path or an address: from an imported history, it is not
+    obeyed until the operator has set it in this store. An `is_path` one is stored absolute.
+    """
+
+    default: SettingValue
+    parse: Parser
+    help: str
+    per: str = ""
+    guarded: bool = False
+    is_path: bool = False
+
+
+def number(low: float, high: float, *words: str, whole: bool = True) -> Parser:
+    def parse(text: str) -> SettingValue:
+        if (word := {"false": "off"}.get(text.lower(), text.lower())) in words:
+            return word
+        try:
+            value = float(text)
+        except ValueError:
+            value = low - 1
+        if low <= value <= high and (value.is_integer() or not whole):
+            return int(value) if value.is_integer() else value
+        kind = "a whole number" if whole else "a number"
+        raise ValueError(" or ".join([f"{kind} from {low} to {high}", *words]))
+
+    return parse
+
+
+def switch(text: str) -> bool:
+    answers = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
+    if text.lower() not in answers:
+        raise ValueError("on or off")
+    return answers[text.lower()]
+
+
+def one_of(*words: str) -> Parser:
+    def parse(text: str) -> str:
+        aliases = {"on": words[0], "true": words[0], "false": "off"}
+        word = aliases.get(text.lower(), text.lower())
+        if word not in words:
+            raise ValueError(" or ".join(words))
+        return word
+
+    return parse
+
+
+def matching(pattern: str, expected: str) -> Parser:
+    def parse(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(expected)
+        return text
+
+    return parse
+
+
+def url(text: str) -> str:
+    expected = "an http or https URL with no password or query (keys come from the environment)"
+    try:
+        parts = urlsplit(text)
+        plain = parts.hostname and parts.port != 0 and "@" not in parts.netloc and not parts.query
+    except ValueError:
+        plain = False
+    if not plain or parts.scheme not in ("http", "https") or not text.isprintable():
+        raise ValueError(expected)
+    return text

@@ -1,0 +1,29 @@
+"""Goals, attention and rest."""
+
+from mindlog.events.base import Count, Decision, Microseconds, Position, Span
+
+
+class GoalChanged(Decision, frozen=True, kw_only=True, tag="goal.changed"):
+    """`change` is set, advance, complete or drop. `goal` is where the goal was set."""
+
+    change: str
+    goal: Position
+    text: Span | str
+
+
+class AttentionChanged(Decision, frozen=True, kw_only=True, tag="attention.changed"):
+    """`change` is set, update, get or clear; the rest is the pattern as it then stands."""
+
+    change: str
+    skill: str = ""
+    material: tuple[Position, ...] = ()
+    text: Span | str = ""
+
+
+class IdleBegan(Decision, frozen=True, kw_only=True, tag="idle.began"):
+    until: Microseconds
+    in_a_row: Count
+
+
+class IdleNudged(Decision, frozen=True, kw_only=True, tag="idle.nudged"):
+    pursuits: tuple[Position, ...]

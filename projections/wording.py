@@ -1,0 +1,45 @@
+"""Comparing texts by the words that they share."""
+
+import re
+from functools import lru_cache
+
+_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
+_COMMON = frozenset(
+    re.split(
+        r"\s+",
+        """a about after again all also am an and any are as at be because been before being but by
+        can could d did do does for from had has have he her here him his how i if in into is it
+        its just let ll m may me might more most much my myself now of on one only or other our
+        out over re s shall she should so some such than that the their them then there these they
+        this those through to too up us ve very was we were what when where which while who why
+        will with would you your""",
+    )
+)
+
+
+@lru_cache(maxsize=4096)
+def content_words(text: str) -> frozenset[str]:
+    """Without case, endings and the commonest words. A negation counts as a word."""
+    return frozenset(filter(None, map(stem, _WORD.findall(text.casefold()))))
+
+
+@lru_cache(maxsize=65_536)
+def stem(word: str) -> str:
+    """Of a word in lower case; empty for one of the commonest."""
+    if word.endswith(("n't", "n’t")):
+        return "not"
+    word = re.split("['’]", word)[0]
+    return "" if word in _COMMON else _ENDING.sub("", word)
+
+
+def likeness(a: str, b: str) -> float:
+    """Shared content words, as a share of all the content words of both."""
+    first, second = content_words(a), content_words(b)
+    return len(first & second) / len(first | second) if first or second else float(a == b)
+
+
+def coverage(text: str, within: str) -> float:
+    """The share of the text's content words that the other has too."""
+    wanted = content_words(text)
+    return len(wanted & content_words(within)) / len(wanted) if wanted else 0.0
