@@ -44,10 +44,8 @@ def rederive(history: History) -> Replay:
     decisions = other_rules = 0
     divergence = None
     for event in history.events():
-        # What an operator writes into memory has no cause, and is as much an input as `say`.
-        is_decision = isinstance(event, Decision) and bool(
-            event.causes or event.origin != "operator"
-        )
+        # The rules give each decision a cause. One with none was written from outside: an input.
+        is_decision = isinstance(event, Decision) and bool(event.causes)
         if event.imported or state.claim.rules != RULES:
             other_rules += is_decision
         elif is_decision or (isinstance(event, Input) and event.follows_all_decisions):

@@ -117,5 +117,6 @@ def test_bytes_per_tick_stay_flat_as_the_context_grows(mindlog_agent):
     def bytes_per_tick(first):
         return sum(sizes[ticks[first].position : ticks[first + 120].position]) / 120
 
-    # The timers come round in 120 ticks. Only the positions and counts in a line grow, by their number of digits.
+    # The timers come round in 120 ticks.
+    # Only the positions and counts in a line grow, by their number of digits.
     assert bytes_per_tick(4940) < bytes_per_tick(60) * 1.06
