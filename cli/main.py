@@ -14,7 +14,7 @@ COMMANDS = {
     "Live": ("init", "run", "say", "do", "config", "scaffold"),
     "Look": ("status", "log", "show", "artifacts"),
     "Who caused it": ("why", "impact", "annotate"),
-    "History": ("replay", "fork", "branches", "diff", "ask", "verify", "export", "import"),
+    "History": ("replay", "fork", "branches", "diff", "ask", "verify", "export", "import", "redact"),
 }
 
 
