@@ -57,7 +57,7 @@ def init(
     opened = Store(locate(store), create=True)
     if opened.branch(branch):
         raise MindlogError(
-            f"{opened.path} already holds {branch}",
+            f"{opened.address} already holds {branch}",
             hint="`mindlog run` goes on with it; -b NAME or --store PATH makes another agent",
         )
     journal = Journal(opened, Branch(branch))
@@ -80,9 +80,9 @@ def open_agent(store: StorePath = None, branch: str = "main") -> Agent:
 
 def import_export(source: Source, store: StorePath = None) -> list[importing.ImportedBranch]:
     """Add an export's new branches and events to a store, which is made if there is none."""
-    path = locate(store)
+    address = locate(store)
     with _opened(source) as (file, name):
-        return importing.import_export(file, name, path)
+        return importing.import_export(file, name, address)
 
 
 def verify_export(source: Source, *, head: str | None = None) -> Verified:

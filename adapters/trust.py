@@ -19,6 +19,10 @@ def trust(store: Path, changes: Mapping[str, SettingValue]) -> None:
         _mark(store, name, parse_setting(name, value)).touch(0o600)
 
 
+def trusted(store: Path, settings: Mapping[str, SettingValue]) -> dict[str, SettingValue]:
+    return {name: value for name, value in _guarded(settings) if _mark(store, name, value).exists()}
+
+
 def check_trusted(store: Path, branch: str, settings: Mapping[str, SettingValue]) -> None:
     for name, value in _guarded(settings):
         if not _mark(store, name, value).exists():

@@ -2,15 +2,17 @@
 
 History is cut into blocks. The snapshot at the end of a block and the block's index are written
 together, under the branch that owns the block's last event, so forks share their parents' blocks.
+Each row of the index names the one before it, and each block the latest row of every term, so a
+row that is lost cannot pass for a block in which nothing happened.
 """
 
 import heapq
-import shutil
+import time
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from zlib import crc32
@@ -22,10 +24,11 @@ from eventsourcing.persistence import (
     PersistenceError,
     StoredEvent,
 )
+from eventsourcing.popo import POPOAggregateRecorder
 
 from mindlog import events, projections
 from mindlog.adapters.store.lineage import Lineage
-from mindlog.adapters.store.lmdb_files import open_database
+from mindlog.adapters.store.lmdb_files import open_database, remove_database
 from mindlog.adapters.store.lmdb_persistence import LmdbAggregateRecorder
 from mindlog.projections.history import BrokenReferenceError, index_term
 from mindlog.projections.state import Fold, State
@@ -34,6 +37,9 @@ BLOCK = 256
 
 _ROWS_PER_WRITE = 4096
 _ROWS_PER_READ = 16
+_UNUSED_SECONDS = 7 * 86_400
+_TERMS = "terms"
+_decode_terms = msgspec.msgpack.Decoder(dict[str, int]).decode
 _decode_state = msgspec.msgpack.Decoder(State).decode
 
 
@@ -57,44 +63,56 @@ class Cache:
         self, lineage: Lineage, terms: Sequence[str], last: int, *, reverse: bool
     ) -> Iterator[int]:
         reached = last + 1 if reverse else 0
-        try:
-            for reached in self._merged(lineage, terms, last, reverse):
-                yield reached
-        except PersistenceError:
-            self._discard()
-            self.catch_up(lineage)
-            rebuilt = self._merged(lineage, terms, last, reverse)
-            yield from (p for p in rebuilt if (p < reached if reverse else p > reached))
+        for fall_back in (self._discard, self._keep_in_memory):
+            try:
+                for position in self._merged(lineage, terms, last, reverse):
+                    if position < reached if reverse else position > reached:
+                        yield (reached := position)
+                return
+            except PersistenceError:
+                fall_back()
+                self.catch_up(lineage)
+        rebuilt = self._merged(lineage, terms, last, reverse)
+        yield from (p for p in rebuilt if (p < reached if reverse else p > reached))
 
     def _merged(
         self, lineage: Lineage, terms: Sequence[str], last: int, reverse: bool
     ) -> Iterator[int]:
-        postings = [self._postings(lineage, term, last, reverse) for term in set(terms)]
+        latest = self._latest_rows(lineage, last)
+        postings = [
+            self._postings(lineage, term, latest[term], reverse) for term in latest.keys() & terms
+        ]
         return iter(heapq.merge(*postings, reverse=reverse))
 
     @cached_property
     def _recorder(self) -> AggregateRecorder:
-        try:
-            return self._open()
-        except (PersistenceError, OSError):
-            shutil.rmtree(self._folder, ignore_errors=True)
-        try:
-            return self._open()
-        except (PersistenceError, OSError):
-            return _in_memory()
+        for _ in range(2):
+            try:
+                return self._open()
+            except (PersistenceError, OSError):
+                self._discard()
+        return POPOAggregateRecorder()
+
+    @cached_property
+    def _file(self) -> Path:
+        return self._folder / f"{_code_fingerprint()}.mdb"
 
     def _open(self) -> AggregateRecorder:
-        path = self._folder / f"{_code_fingerprint()}.mdb"
         self._folder.mkdir(0o700, exist_ok=True)
-        if not path.exists():
-            for outdated in self._folder.iterdir():
-                if not outdated.name.startswith(path.name):
-                    outdated.unlink(missing_ok=True)
-        return LmdbAggregateRecorder(open_database(path), "snapshots")
+        if not self._file.exists():
+            for other in self._folder.glob("????????.mdb"):  # another version may still use its own
+                with suppress(FileNotFoundError):
+                    if other.stat().st_mtime < time.time() - _UNUSED_SECONDS:
+                        remove_database(other)
+        return LmdbAggregateRecorder(open_database(self._file), "snapshots")
 
     def _discard(self) -> None:
         vars(self).pop("_recorder", None)
-        shutil.rmtree(self._folder, ignore_errors=True)
+        with suppress(OSError):
+            remove_database(self._file)
+
+    def _keep_in_memory(self) -> None:
+        self._recorder = POPOAggregateRecorder()
 
     def _caught_up(self, lineage: Lineage) -> State:
         if lineage.head < BLOCK:
@@ -104,7 +122,7 @@ class Cache:
                 return self._fill(lineage, self._latest_snapshot(lineage))
             except PersistenceError:
                 self._discard()
-        self._recorder = _in_memory()
+        self._keep_in_memory()
         return self._fill(lineage, State())
 
     def _latest_snapshot(self, lineage: Lineage) -> State:
@@ -123,6 +141,7 @@ class Cache:
         if not ends:
             return state
         fold, unread = Fold(state), lineage.events(after=state.position)
+        latest = self._latest_rows(lineage, state.position)
         rows: list[StoredEvent] = []
         for end in ends:
             block = list(islice(unread, BLOCK))
@@ -130,7 +149,7 @@ class Cache:
                 raise BrokenReferenceError(f"an event before {end} is missing or misplaced")
             owner = lineage.owner(end)
             snapshot = lineage.hash_at(end).encode() + msgspec.msgpack.encode(state)
-            rows += [_row(owner, end, snapshot), *_index_rows(owner, end, block)]
+            rows += [_row(owner, end, snapshot), *_index_rows(owner, end, block, latest)]
             if len(rows) >= _ROWS_PER_WRITE or end == ends[-1]:
                 self._write(rows)
                 rows = []
@@ -147,45 +166,70 @@ class Cache:
                 with suppress(IntegrityError):
                     self._recorder.insert_events(block)
 
-    def _postings(self, lineage: Lineage, term: str, last: int, reverse: bool) -> Iterator[int]:
+    def _latest_rows(self, lineage: Lineage, end: int) -> dict[str, int]:
+        """For each term, the end of the last block up to `end` that has it."""
+        if not end:
+            return {}
+        stream = f"{lineage.owner(end)}/{_TERMS}"
+        for row in self._recorder.select_events(stream, gt=end - 1, lte=end):
+            return _decode_terms(_checked(row))
+        raise _UnsoundError("a block is missing")
+
+    def _postings(self, lineage: Lineage, term: str, latest: int, reverse: bool) -> Iterator[int]:
+        expected, last = (latest, 0) if reverse else (0, latest)
+        for row in self._rows_of(lineage, term, latest, reverse):
+            previous, *positions = array("Q", _checked(row))
+            near, far = (row.originator_version, previous)[:: 1 if reverse else -1]
+            if near != expected:
+                break
+            expected = far
+            yield from reversed(positions) if reverse else positions
+        if expected != last:
+            raise _UnsoundError("a row of the index is missing")
+
+    def _rows_of(
+        self, lineage: Lineage, term: str, last: int, reverse: bool
+    ) -> Iterator[StoredEvent]:
         segments = [s for s in lineage.between(0, last) if s.base // BLOCK < s.last // BLOCK]
         for segment in reversed(segments) if reverse else segments:
             low, high = segment.base, segment.last
             while rows := self._recorder.select_events(
                 f"{segment.branch}/{term}", gt=low, lte=high, desc=reverse, limit=_ROWS_PER_READ
             ):
-                for row in rows:
-                    positions = array("Q", _checked(row))
-                    yield from reversed(positions) if reverse else positions
+                yield from rows
                 reached = rows[-1].originator_version
                 low, high = (low, reached - 1) if reverse else (reached, high)
 
 
-def _index_rows(owner: str, end: int, block: list[events.Event]) -> Iterator[StoredEvent]:
+def _index_rows(
+    owner: str, end: int, block: list[events.Event], latest: dict[str, int]
+) -> Iterator[StoredEvent]:
+    """Brings `latest` up to the end of the block."""
     positions: dict[tuple[type[events.Event], str], list[int]] = defaultdict(list)
     for event in block:
         positions[type(event), event.origin].append(event.position)
     for (kind, origin), found in positions.items():
         term = index_term(str(kind.__struct_config__.tag), origin)
-        yield _row(f"{owner}/{term}", end, array("Q", found).tobytes())
+        yield _row(f"{owner}/{term}", end, array("Q", [latest.get(term, 0), *found]).tobytes())
+        latest[term] = end
+    yield _row(f"{owner}/{_TERMS}", end, msgspec.msgpack.encode(latest))
 
 
 def _row(stream: str, end: int, payload: bytes) -> StoredEvent:
-    return StoredEvent(stream, end, str(crc32(payload)), payload)
+    return StoredEvent(stream, end, _checksum(stream, end, payload), payload)
 
 
 def _checked(row: StoredEvent) -> bytes:
-    if row.topic != str(crc32(row.state)):
+    if row.topic != _checksum(str(row.originator_id), row.originator_version, row.state):
         raise _UnsoundError("a checksum does not match")
     return row.state
 
 
-def _in_memory() -> AggregateRecorder:
-    from eventsourcing.popo import POPOAggregateRecorder
-
-    return POPOAggregateRecorder()
+def _checksum(stream: str, end: int, payload: bytes) -> str:
+    return str(crc32(payload, crc32(f"{stream}@{end}".encode())))
 
 
+@cache
 def _code_fingerprint() -> str:
     """Folds that were changed never read what their earlier versions cached."""
     checksum = crc32(Path(__file__).read_bytes())

@@ -40,7 +40,7 @@ def export_lineage(lineage: Lineage) -> Iterator[bytes]:
 
 
 def export_store(store: Store) -> Iterator[bytes]:
-    lineages = [store.lineage(branch.name) for branch in store.branches()]
+    lineages = list(store.snapshot().values())
     yield _header_line(lineages)
     for lineage in lineages:
         yield from lineage.lines(after=lineage.segments[-1].base)

@@ -3,15 +3,16 @@
 import pickle
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
+from eventsourcing.persistence import IntegrityError
 from msgspec import Struct
 
 from mindlog.adapters.store.application import stored_line
 from mindlog.adapters.store.exports import Chain, ExportReader
 from mindlog.adapters.store.ledger import Ledger
+from mindlog.adapters.store.location import Address
 from mindlog.adapters.store.store import Branch, Store
 from mindlog.events import MindlogError
 from mindlog.events.codec import decode
@@ -30,7 +31,7 @@ class ImportedBranch(Struct, frozen=True):
     head: int
 
 
-def import_export(file: IO[bytes], name: str, path: Path) -> list[ImportedBranch]:
+def import_export(file: IO[bytes], name: str, address: Address) -> list[ImportedBranch]:
     """An import that is cut short leaves sound branches, which the same import completes."""
     reader = ExportReader(file, name)
     rows = (
@@ -40,7 +41,7 @@ def import_export(file: IO[bytes], name: str, path: Path) -> list[ImportedBranch
     with TemporaryFile() as spool:
         while batch := list(islice(rows, _EVENTS_PER_WRITE)):
             pickle.dump(batch, spool)
-        store = Store(path, create=True)
+        store = Store(address, create=True)
         with store.locks.appending():
             held = {name: _held_up_to(store, own) for name, own in reader.chains.items()}
             for batch in _batches(spool):
@@ -92,7 +93,12 @@ def _write(store: Store, chains: dict[str, Chain], rows: list[_Row]) -> None:
             ledgers[root].enter([decode(line)])
     events = [stored_line(*row[:4]) for row in rows]
     totals = [total for ledger in ledgers.values() for total in ledger.rows()]
-    store.insert([*store.claim_rows(begun), *events, *totals])
+    try:
+        store.insert([*store.claim_rows(begun), *events, *totals])
+    except IntegrityError:
+        raise MindlogError(
+            "the store was written to during the import", hint="import again, which completes it"
+        ) from None
 
 
 def _root_of(chains: dict[str, Chain], name: str) -> str:

@@ -7,8 +7,9 @@ from typing import TypeVar
 from eventsourcing.persistence import IntegrityError, StoredEvent
 from msgspec.structs import replace
 
+from mindlog.adapters.store.application import sound_line
 from mindlog.adapters.store.cache import BLOCK
-from mindlog.adapters.store.lineage import Lineage
+from mindlog.adapters.store.lineage import Lineage, Segment, without_gaps
 from mindlog.adapters.store.store import Branch, Store
 from mindlog.domain.mind import Mind
 from mindlog.events import ClockTicked, Event, MindlogError
@@ -64,7 +65,8 @@ class Journal:
     def transact(self, work: Callable[[], T]) -> T:
         """Store all that `work` stages, or nothing. After a conflict, `work` is done again."""
         for _ in range(_ATTEMPTS):
-            with self.store.locks.appending():
+            arrived: list[Event] = []
+            with self.store.errors(), self.store.locks.appending(self.lineage.root):
                 try:
                     arrived = self._read_new()
                     self.ledger = self.store.ledger(self.lineage.root)
@@ -108,7 +110,8 @@ class Journal:
 
     def catch_up(self) -> bool:
         """Read what other processes have appended, and say whether there was any."""
-        arrived = self._read_new()
+        with self.store.errors():
+            arrived = self._read_new()
         self._announce(arrived)
         return bool(arrived)
 
@@ -128,11 +131,13 @@ class Journal:
                 raise MindlogError(f"there is already a branch named {name}", hint="name another")
             return []
         rows = self.store.log.recorder.select_events(name, gt=self.lineage.head)
-        arrived = [decode(row.state) for row in rows]
-        if arrived:
-            self.lineage.extend(arrived)
-            self._fold.apply(arrived)
-            self._head_hash = hash_of(rows[-1].state)
+        if not rows:
+            return []
+        new = Segment(name, self.lineage.head, rows[-1].originator_version)
+        arrived = [decode(sound_line(row)) for row in without_gaps(rows, new)]
+        self.lineage.extend(arrived)
+        self._fold.apply(arrived)
+        self._head_hash = hash_of(rows[-1].state)
         return arrived
 
     def _commit(self) -> list[Event]:

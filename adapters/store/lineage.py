@@ -3,18 +3,19 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, count
 from typing import TYPE_CHECKING, cast
 
 from eventsourcing.persistence import StoredEvent
 from msgspec import Struct
 
+from mindlog.adapters.store.application import Log, sound_line
 from mindlog.events import Event, MindlogError
 from mindlog.events.codec import NO_HASH, hash_of
 from mindlog.projections.history import BrokenReferenceError, index_term
+from mindlog.projections.integrity import DamageError
 
 if TYPE_CHECKING:
-    from mindlog.adapters.store.application import Log
     from mindlog.adapters.store.cache import Cache
     from mindlog.projections.state import State
 
@@ -30,10 +31,16 @@ class Segment(Struct, frozen=True):
     last: int
 
 
+def without_gaps(rows: Sequence[StoredEvent], segment: Segment) -> Sequence[StoredEvent]:
+    if len(rows) != segment.last - segment.base:
+        found = {row.originator_version for row in rows}
+        absent = next(p for p in count(segment.base + 1) if p not in found)
+        raise DamageError(segment.branch, absent, "missing", "the store has no such row")
+    return rows
+
+
 class Lineage:
-    def __init__(
-        self, log: "Log", cache: "Cache", branch: str, segments: Sequence[Segment]
-    ) -> None:
+    def __init__(self, log: Log, cache: "Cache", branch: str, segments: Sequence[Segment]) -> None:
         self._log, self._cache = log, cache
         self.branch, self.segments = branch, list(segments)
         self._events: dict[int, Event] = {}
@@ -76,25 +83,21 @@ class Lineage:
         return event
 
     def line(self, position: int) -> bytes:
-        return self._row(position).state
+        return sound_line(self._row(position))
 
     def hash_at(self, position: int) -> str:
         return hash_of(self.line(position)) if position else NO_HASH
 
     def events(self, after: int = 0) -> Iterator[Event]:
-        get = self._log.events.get
-        pages = (get(p.branch, gt=p.base, lte=p.last) for p in self._pages(after, reverse=False))
-        return cast(Iterator[Event], chain.from_iterable(pages))
-
-    def rows(self, after: int = 0, *, reverse: bool = False) -> Iterator[StoredEvent]:
-        select = self._log.recorder.select_events
-        return chain.from_iterable(
-            select(page.branch, gt=page.base, lte=page.last, desc=reverse)
-            for page in self._pages(after, reverse)
-        )
+        rows = self._whole_rows(after, reverse=False)
+        return cast(Iterator[Event], map(self._log.mapper.to_domain_event, rows))
 
     def lines(self, after: int = 0, *, reverse: bool = False) -> Iterator[bytes]:
-        return (row.state for row in self.rows(after, reverse=reverse))
+        return map(sound_line, self._whole_rows(after, reverse))
+
+    def rows(self, after: int = 0, *, reverse: bool = False) -> Iterator[StoredEvent]:
+        """As they are stored, sound or not."""
+        return chain.from_iterable(self._select(p, reverse) for p in self._pages(after, reverse))
 
     def state(self) -> "State":
         """A state of the caller's own, at the head."""
@@ -133,6 +136,14 @@ class Lineage:
             for row in self._log.recorder.select_events(owner, gt=position - 1, lte=position):
                 return row
         raise BrokenReferenceError(f"event {position} is missing from {self.branch}")
+
+    def _select(self, page: Segment, reverse: bool) -> Sequence[StoredEvent]:
+        select = self._log.recorder.select_events
+        return select(page.branch, gt=page.base, lte=page.last, desc=reverse)
+
+    def _whole_rows(self, after: int, reverse: bool) -> Iterator[StoredEvent]:
+        pages = self._pages(after, reverse)
+        return chain.from_iterable(without_gaps(self._select(p, reverse), p) for p in pages)
 
     def _pages(self, after: int, reverse: bool) -> Iterator[Segment]:
         """Pages grow, so that a short read is cheap and a long one holds little in memory."""

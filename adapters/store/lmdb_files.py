@@ -1,5 +1,7 @@
 """Opening LMDB files: once in a process, private to their user, and never when truncated."""
 
+import errno
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +13,8 @@ from eventsourcing.persistence import DatabaseError, OperationalError
 
 # The map is sparse, and resizing one would kill the readers in other processes.
 _MAP_BYTES = 2**40
+_READERS = 1024
+_LOCK_FILE_BYTES = 64 * (_READERS + 2)
 _TABLES = (b"events", b"notifications", b"snapshots", b"tracking")
 
 
@@ -18,17 +22,22 @@ class Database:
     """Closed when its last user lets go of it."""
 
     def __init__(self, path: Path) -> None:
+        is_writable = _reserve_lock_file(path)
         self.env = lmdb.Environment(
             str(path),
             map_size=_MAP_BYTES,
             subdir=False,
             mode=0o600,
             max_dbs=len(_TABLES),
-            max_readers=1024,
+            max_readers=_READERS,
+            readonly=not is_writable,
+            lock=is_writable,
         )
         self._refuse_if_truncated(path)
         self.env.reader_check()
-        self.tables = {name.decode(): self.env.open_db(name) for name in _TABLES}
+        self.tables = {
+            name.decode(): self.env.open_db(name, create=is_writable) for name in _TABLES
+        }
 
     def _refuse_if_truncated(self, path: Path) -> None:
         """Reading past the end is a SIGBUS. A sound file can be short too, by unused pages."""
@@ -45,6 +54,30 @@ class Database:
             env.close()
 
 
+def _reserve_lock_file(path: Path) -> bool:
+    """Whether the file may be written. A sparse lock file on a full disk would be a SIGBUS."""
+    if path.exists() and not os.access(path, os.W_OK):
+        return False
+    try:
+        descriptor = os.open(f"{path}-lock", os.O_RDWR | os.O_CREAT, 0o600)
+    except OSError:
+        if path.exists():
+            return False
+        raise
+    try:
+        if (
+            hasattr(os, "posix_fallocate")
+            and os.fstat(descriptor).st_blocks * 512 < _LOCK_FILE_BYTES
+        ):
+            os.posix_fallocate(descriptor, 0, _LOCK_FILE_BYTES)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.EOPNOTSUPP):  # some file systems cannot reserve
+            raise
+    finally:
+        os.close(descriptor)
+    return True
+
+
 _open: WeakValueDictionary[tuple[int, int], Database] = WeakValueDictionary()
 _opening = Lock()
 
@@ -56,6 +89,12 @@ def open_database(path: Path) -> Database:
         database = Database(path)
         _open[_identity(path)] = database
         return database
+
+
+def remove_database(path: Path) -> None:
+    """Processes that have it open go on with the unlinked files."""
+    for file in (path, Path(f"{path}-lock")):
+        file.unlink(missing_ok=True)
 
 
 @contextmanager

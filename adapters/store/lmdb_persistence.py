@@ -102,6 +102,16 @@ class LmdbAggregateRecorder(LmdbRecorder, AggregateRecorder):
             raise OperationalError(str(error)) from error
         return selected
 
+    def last_versions(self, streams: Sequence[str]) -> list[int]:
+        """Where each stream ends, at one instant."""
+        versions = []
+        with translated_errors(), self.database.env.begin() as txn:
+            for prefix in map(_stream_prefix, streams):
+                rows = _rows_from(txn.cursor(self._table), prefix + _LAST_VERSION.to_bytes(8), True)
+                key, _ = next(rows, (b"", b""))
+                versions.append(int.from_bytes(key[-8:]) if key.startswith(prefix) else 0)
+        return versions
+
 
 def _rows_from(cursor: lmdb.Cursor, key: bytes, desc: bool) -> Iterator[tuple[Any, Any]]:
     """The rows from the key onwards, or those before it backwards."""

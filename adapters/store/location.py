@@ -1,40 +1,57 @@
-"""Finding a store's folder, and making one."""
+"""Finding a store, and making the folder for one."""
 
 import os
+import re
 from pathlib import Path
 
+from mindlog.adapters.store.urls import PostgresUrl
 from mindlog.events import MindlogError
 
 LOG_FILE = "log.mdb"
 DEFAULT_FOLDER = ".mindlog"
 
-StorePath = str | os.PathLike[str] | None
+Address = Path | PostgresUrl
+StorePath = str | os.PathLike[str] | PostgresUrl | None
+
+# Also what was only meant for a connection string, so that its password never becomes a path.
+_NO_PATH = re.compile(r"://|^\s*postgres(ql)?:|\bpassword\s*=|^\s*$")
 
 
-def locate(store: StorePath) -> Path:
+def locate(store: StorePath) -> Address:
     """The store that is named, else the one in MINDLOG_STORE, else the nearest, else a new one."""
+    if isinstance(store, PostgresUrl):
+        return store
     named = os.environ.get("MINDLOG_STORE") or None if store is None else os.fspath(store)
     if named is None:
         here = Path.cwd()
         nearest = (folder / DEFAULT_FOLDER for folder in (here, *here.parents))
         return next(filter(holds_store, nearest), here / DEFAULT_FOLDER)
-    if "://" in named or not named.strip():
-        raise MindlogError("the store is not the path of a folder", hint="give --store a path")
+    if _NO_PATH.search(named):
+        return PostgresUrl(named.strip())
     path = Path(named).expanduser().absolute()
     inner = path / DEFAULT_FOLDER
     return inner if not holds_store(path) and holds_store(inner) else path
+
+
+def without_password(store: str) -> str:
+    """What was given as --store, fit to be shown."""
+    return str(locate(store)) if _NO_PATH.search(store) else store
 
 
 def holds_store(path: Path) -> bool:
     return (path / LOG_FILE).is_file()
 
 
+def no_store(address: Address) -> MindlogError:
+    return MindlogError(
+        f"there is no store at {address}",
+        hint="`mindlog init` or `mindlog run` makes one; --store names another",
+    )
+
+
 def check_exists(path: Path) -> None:
     if not holds_store(path):
-        raise MindlogError(
-            f"there is no store at {path}",
-            hint="`mindlog init` or `mindlog run` makes one; --store names another",
-        )
+        raise no_store(path)
     if not (path / LOG_FILE).stat().st_size:
         raise MindlogError(f"{path / LOG_FILE} is empty", hint="restore it from an export")
 

@@ -3,10 +3,11 @@
 import fcntl
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from hashlib import sha256
 from pathlib import Path
+from typing import Protocol
 
 from mindlog.events import MindlogError
 
@@ -22,13 +23,23 @@ class BranchHeldError(MindlogError):
         )
 
 
-class Locks:
+class Locks(Protocol):
+    def appending(self, root: str = "") -> AbstractContextManager[None]:
+        """An agent's writers take turns, so that a busy runner cannot outrace an operator."""
+
+    def running(self, branch: str) -> AbstractContextManager[None]:
+        """Raises `BranchHeldError` if anyone holds the name. The branch need not exist."""
+
+    def is_running(self, branch: str) -> bool: ...
+
+
+class FileLocks:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     @contextmanager
-    def appending(self) -> Iterator[None]:
-        """Writers take turns, so that a busy runner cannot outrace an operator for ever."""
+    def appending(self, root: str = "") -> Iterator[None]:
+        """LMDB has one writer at a time, so all agents share one lock."""
         with self._opened("append") as descriptor:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
             yield
@@ -36,32 +47,46 @@ class Locks:
     @contextmanager
     def running(self, branch: str) -> Iterator[None]:
         with self._opened(_runner_file(branch)) as descriptor:
-            for _ in range(_ATTEMPTS):  # `is_running` holds the lock for an instant
-                if _try_lock(descriptor, fcntl.LOCK_EX):
-                    break
-                time.sleep(_RETRY_SECONDS)
-            else:
-                raise BranchHeldError(branch)
+            wait_for_branch(branch, lambda: _try_lock(descriptor, fcntl.LOCK_EX))
             yield
 
     def is_running(self, branch: str) -> bool:
-        if not (self._folder / _runner_file(branch)).exists():
+        try:
+            with (self._folder / _runner_file(branch)).open("rb") as file:
+                return not _try_lock(file.fileno(), fcntl.LOCK_SH)
+        except FileNotFoundError:
             return False
-        with self._opened(_runner_file(branch)) as descriptor:
-            return not _try_lock(descriptor, fcntl.LOCK_SH)
 
     @contextmanager
     def _opened(self, name: str) -> Iterator[int]:
-        path, flags = f"{self._folder}/{name}", os.O_RDWR | os.O_CREAT
         try:
-            descriptor = os.open(path, flags, 0o600)
-        except FileNotFoundError:
-            self._folder.mkdir(0o700, exist_ok=True)
-            descriptor = os.open(path, flags, 0o600)
+            descriptor = self._open(name)
+        except OSError as error:
+            raise MindlogError(
+                f"the store at {self._folder.parent} cannot be written to: {error.strerror}",
+                hint="check the disk and the permissions, or export it and import it elsewhere",
+            ) from error
         try:
             yield descriptor
         finally:
             os.close(descriptor)
+
+    def _open(self, name: str) -> int:
+        path, flags = f"{self._folder}/{name}", os.O_RDWR | os.O_CREAT
+        try:
+            return os.open(path, flags, 0o600)
+        except FileNotFoundError:
+            self._folder.mkdir(0o700, exist_ok=True)
+            return os.open(path, flags, 0o600)
+
+
+def wait_for_branch(branch: str, take: Callable[[], bool]) -> None:
+    """A lock can be held for an instant by one who only looks, or who has just died."""
+    for _ in range(_ATTEMPTS):
+        if take():
+            return
+        time.sleep(_RETRY_SECONDS)
+    raise BranchHeldError(branch)
 
 
 def _runner_file(branch: str) -> str:

@@ -1,19 +1,18 @@
 """A store: its branches, and the lineage behind each."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 
 import msgspec
-from eventsourcing.persistence import IntegrityError, PersistenceError, StoredEvent
+from eventsourcing.persistence import IntegrityError, StoredEvent
 from msgspec import Struct
 
-from mindlog.adapters.store import location
-from mindlog.adapters.store.application import Log
+from mindlog.adapters.store.application import Log, sound_line
+from mindlog.adapters.store.backends import open_backend, store_errors
 from mindlog.adapters.store.cache import Cache
 from mindlog.adapters.store.ledger import Ledger
 from mindlog.adapters.store.lineage import Lineage, Segment
-from mindlog.adapters.store.locks import Locks
+from mindlog.adapters.store.location import Address
 from mindlog.events import MindlogError
 from mindlog.events.codec import FORMAT, decode, hash_of
 from mindlog.events.refs import Ref, is_branch_name, to_datetime
@@ -33,25 +32,18 @@ class Branch(Struct, frozen=True):
 
 
 class Store:
-    def __init__(self, path: Path, *, create: bool = False) -> None:
-        self.path = path
-        is_new = create and not location.holds_store(path)
+    """`address` is where the log is, and prints without a password. `path` is a private folder
+    on this machine, for caches and trust marks: the store's own, unless it is in PostgreSQL.
+    """
+
+    def __init__(self, address: Address, *, create: bool = False) -> None:
+        self.address = address
         with self.errors():
-            if is_new:
-                location.make_folder(path)
-            elif not create:
-                location.check_exists(path)
-            self.log = Log(
-                {
-                    "PERSISTENCE_MODULE": "mindlog.adapters.store.lmdb_persistence:LmdbFactory",
-                    "LMDB_PATH": str(path / location.LOG_FILE),
-                }
-            )
-            if is_new:
-                location.sync_folder(path)
+            self._backend = open_backend(address, create=create)
+            self.log = Log(self._backend.recorder)
             self._check_format(create)
-        self.locks = Locks(path / "locks")
-        self.cache = Cache(path / "cache")
+        self.path, self.locks = self._backend.folder, self._backend.locks
+        self.cache = Cache(self.path / "cache")
 
     def branch(self, name: str) -> Branch | None:
         rows = self.log.recorder.select_events(name, lte=0) if is_branch_name(name) else ()
@@ -61,6 +53,21 @@ class Store:
         """Parents come before their forks."""
         return [_decode_branch(row) for row in self.log.recorder.select_events(_BRANCHES)]
 
+    def snapshot(self) -> dict[str, Lineage]:
+        """Every branch as it was at one instant, parents first, whoever is appending."""
+        branches: list[Branch] = []
+        while True:
+            listed, *heads = self._backend.last_versions([_BRANCHES, *(b.name for b in branches)])
+            if listed == len(branches):
+                return {
+                    branch.name: self.lineage_of(branch, max(head, branch.base))
+                    for branch, head in zip(branches, heads, strict=True)
+                }
+            rows = self.log.recorder.select_events(_BRANCHES, gt=len(branches))
+            if not rows or rows[-1].originator_version != len(branches) + len(rows):
+                raise _damaged_record("one is missing from their list")
+            branches += map(_decode_branch, rows)
+
     def roots(self) -> list[str]:
         return [_decode_branch(row).name for row in self.log.recorder.select_events(_ROOTS)]
 
@@ -68,7 +75,7 @@ class Store:
         return self._last_version(name)
 
     def tip(self, name: str) -> Tip:
-        line = self.log.recorder.select_events(name, desc=True, limit=1)[0].state
+        line = sound_line(self.log.recorder.select_events(name, desc=True, limit=1)[0])
         event = decode(line)
         return Tip(name, event.position, hash_of(line), event.time)
 
@@ -87,7 +94,9 @@ class Store:
     def lineage_of(self, branch: Branch, head: int) -> Lineage:
         segments = [Segment(branch.name, branch.base, head)]
         ancestor = branch
-        while ancestor.parent and (parent := self.branch(ancestor.parent)):
+        while ancestor.parent:
+            if (parent := self.branch(ancestor.parent)) is None:
+                raise _damaged_record(f"{ancestor.parent} is missing")
             segments.append(Segment(parent.name, parent.base, ancestor.base))
             ancestor = parent
         return Lineage(self.log, self.cache, branch.name, segments[::-1])
@@ -122,17 +131,8 @@ class Store:
         with self.errors():
             self.log.recorder.insert_events(rows)
 
-    @contextmanager
-    def errors(self) -> Iterator[None]:
-        try:
-            yield
-        except IntegrityError:
-            raise
-        except (PersistenceError, OSError) as error:
-            raise MindlogError(
-                f"the store at {self.path} cannot be used: {error}",
-                hint="check the disk and the permissions, or restore the store from an export",
-            ) from error
+    def errors(self) -> AbstractContextManager[None]:
+        return store_errors(self.address)
 
     def _last_version(self, stream: str) -> int:
         rows = self.log.recorder.select_events(stream, desc=True, limit=1)
@@ -142,7 +142,7 @@ class Store:
         stored = self._last_version(_FORMAT)
         if stored > FORMAT:
             raise MindlogError(
-                f"the store at {self.path} has format {stored}; this mindlog reads {FORMAT}",
+                f"the store at {self.address} has format {stored}; this mindlog reads {FORMAT}",
                 hint="upgrade mindlog",
             )
         if create and not stored:
@@ -158,6 +158,10 @@ def _decode_branch(row: StoredEvent) -> Branch:
     try:
         return msgspec.json.decode(row.state, type=Branch)
     except (msgspec.MsgspecError, UnicodeDecodeError) as error:
-        raise MindlogError(
-            f"the record of a branch is damaged: {error}", hint="restore the store from an export"
-        ) from error
+        raise _damaged_record(str(error)) from error
+
+
+def _damaged_record(detail: str) -> MindlogError:
+    return MindlogError(
+        f"the record of a branch is damaged: {detail}", hint="restore the store from an export"
+    )

@@ -28,9 +28,9 @@ class Verified(Struct, frozen=True):
 def verify_store(store: Store, branch: str, head: str | None) -> Verified:
     wanted = store.lineage(branch) if head else None
     heads, count = {}, 0
-    for each in store.branches():
-        lineage = store.lineage(each.name)
-        heads[each.name] = _verify_branch(lineage, each)
+    for name, lineage in store.snapshot().items():
+        each = store.existing(name)
+        heads[name] = _verify_branch(lineage, each)
         count += lineage.head - each.base
     found = _find(wanted, head) if wanted and head else None
     return Verified(count, heads, found)

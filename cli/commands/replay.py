@@ -35,6 +35,8 @@ def _show_result(replay: Replay) -> None:
         out(Styled(f"{counted(replay.decisions, 'decision')} derived again, all alike.", "good"))
     if replay.other_rules:
         out(f"{counted(replay.other_rules, 'decision')} made by other rules, and not checked.")
+    if replay.unverifiable:
+        out(f"{counted(replay.unverifiable, 'decision')} unverifiable, for redacted text.")
 
 
 def _show_divergence(divergence: Divergence) -> None:

@@ -3,7 +3,8 @@ import signal
 import click
 
 import mindlog
-from mindlog.adapters.store.location import holds_store, locate
+from mindlog.adapters.store.backends import store_exists
+from mindlog.adapters.store.location import locate
 from mindlog.cli.live import printer
 from mindlog.cli.options import common_options, suggest
 from mindlog.cli.rendering import counted
@@ -19,11 +20,11 @@ def command(ticks: int | None, fast: bool, store: str | None, branch: str, as_js
 
     With no store, it makes one with a blank-slate agent on the default local model.
     """
-    if holds_store(locate(store)):
+    if store_exists(locate(store)):
         agent = mindlog.open(store, branch)
     else:
         agent = mindlog.init(store, branch=branch)
-        tell(f"There was no store, so {agent.store.path} now holds a new agent.")
+        tell(f"There was no store, so {agent.store.address} now holds a new agent.")
     agent.report = tell
     status, gap = agent.status(), agent.settings()["tick_seconds"]
     if status.runner != "running":

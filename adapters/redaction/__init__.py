@@ -1,0 +1,1 @@
+"""Writing a store anew, with some text masked."""

@@ -1,0 +1,118 @@
+"""Redaction from end to end. The store that is read is never changed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import get_args
+
+from msgspec import Struct
+
+from mindlog.adapters.agent import Agent
+from mindlog.adapters.redaction.masking import Mask
+from mindlog.adapters.redaction.rewriting import Rewriter
+from mindlog.adapters.redaction.survey import Survey
+from mindlog.adapters.scaffold_files import defaults
+from mindlog.adapters.store.backends import store_exists
+from mindlog.adapters.store.importing import import_export
+from mindlog.adapters.store.journal import wall_clock
+from mindlog.adapters.store.lineage import Lineage
+from mindlog.adapters.store.location import Address, StorePath, locate
+from mindlog.adapters.store.store import Store
+from mindlog.adapters.trust import trust, trusted
+from mindlog.domain.handlers import HANDLERS
+from mindlog.domain.settings import SETTINGS
+from mindlog.domain.settings.models import ROLES
+from mindlog.events import MindlogError, Speaker
+from mindlog.events.base import ORIGINS
+from mindlog.events.codec import KINDS
+
+
+class Redaction(Struct, frozen=True):
+    """By branch: the events that were `masked`, and the replies and results that `saw` the text
+    and may paraphrase it. `sent_to` names the models and outside calls that were given it.
+    """
+
+    store: str
+    masked: dict[str, list[int]]
+    saw: dict[str, list[int]]
+    sent_to: list[str]
+
+
+def redact(
+    agent: Agent, texts: str | Sequence[str], to: StorePath = None, *, match_case: bool = False
+) -> Redaction:
+    """Write the agent's whole store anew at `to`, with the texts masked."""
+    mask = Mask([texts] if isinstance(texts, str) else texts, match_case=match_case)
+    _check_vocabulary(mask)
+    store, target = agent.store, _target(agent.store, to)
+    lineages = store.snapshot()
+    _check_at_rest(store, lineages)
+    agent.verify()  # a new chain would vouch for any damage in the old one
+    survey = _surveyed(mask, lineages)
+    with TemporaryFile() as spool, TemporaryFile() as export:
+        rewriter = Rewriter(lineages, mask, survey, spool)
+        rewriter.rewrite()
+        rewriter.record(agent.operator, wall_clock())
+        rewriter.export(export)
+        _check_at_rest(store, lineages)
+        export.seek(0)
+        import_export(export, "the masked history", target)
+    _carry_trust_over(store, Store(target))
+    masked: dict[str, list[int]] = {}
+    for name, position in sorted(survey.found):
+        masked.setdefault(rewriter.names[name], []).append(position)
+    saw = {rewriter.names[name]: positions for name, positions in survey.saw.items()}
+    return Redaction(str(target), masked, saw, sorted(survey.sent_to))
+
+
+def _surveyed(mask: Mask, lineages: Mapping[str, Lineage]) -> Survey:
+    survey = Survey(mask)
+    for lineage in lineages.values():
+        survey.read(lineage)
+    if not survey.found:
+        raise MindlogError(
+            "the text is nowhere in the store, so nothing was written",
+            hint="check its spelling, or give a part of it",
+        )
+    return survey
+
+
+def _target(store: Store, to: StorePath) -> Address:
+    if to is None and not isinstance(store.address, Path):
+        raise MindlogError(
+            "the new store needs a place", hint="give --to a folder, or a URL with another schema"
+        )
+    target = locate(f"{store.path}-redacted" if to is None else to)
+    if store_exists(target):
+        raise MindlogError(f"{target} already holds a store", hint="name a new one with --to")
+    if isinstance(target, Path) and target.resolve().is_relative_to(store.path.resolve()):
+        raise MindlogError(f"{target} is inside the store", hint="name another place with --to")
+    return target
+
+
+def _check_at_rest(store: Store, lineages: Mapping[str, Lineage]) -> None:
+    """What is appended meanwhile would be lost with the original."""
+    for name, now in store.snapshot().items():
+        if store.locks.is_running(name) or name not in lineages or now.head != lineages[name].head:
+            raise MindlogError(f"{name} is being written to", hint="stop its runner, then redact")
+
+
+def _check_vocabulary(mask: Mask) -> None:
+    for word in _vocabulary():
+        if mask.ranges(word):
+            raise MindlogError(
+                "the text is part of a word that the record itself uses, and cannot do without",
+                hint="give more of the text, or --match-case",
+            )
+
+
+def _vocabulary() -> Iterator[str]:
+    yield from (*ORIGINS, *ROLES, *HANDLERS, *SETTINGS, *defaults(), *get_args(Speaker))
+    for tag, kind in KINDS.items():
+        yield from (tag, *kind.__struct_fields__)
+
+
+def _carry_trust_over(old: Store, new: Store) -> None:
+    """The marks are not copied: that of a masked value is a hash of the text."""
+    for lineage in new.snapshot().values():
+        trust(new.path, trusted(old.path, lineage.state().configuration.settings))

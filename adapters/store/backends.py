@@ -1,0 +1,96 @@
+"""The two places that a log can be in: a folder with an LMDB file, or a PostgreSQL schema."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from eventsourcing.persistence import AggregateRecorder, IntegrityError, PersistenceError
+from msgspec import Struct
+
+from mindlog.adapters.store import location
+from mindlog.adapters.store.lmdb_files import open_database
+from mindlog.adapters.store.lmdb_persistence import LmdbApplicationRecorder
+from mindlog.adapters.store.location import Address
+from mindlog.adapters.store.locks import FileLocks, Locks
+from mindlog.adapters.store.urls import PostgresUrl
+from mindlog.events import MindlogError
+
+if TYPE_CHECKING:
+    from mindlog.adapters.store.postgres import PostgresRecorder
+
+_FOLDER_HINT = "check the disk and the permissions, or restore the store from an export"
+_SERVER_HINT = "check that the server is up, and the URL, the password and the role's rights"
+
+
+class Backend(Struct, frozen=True):
+    """`last_versions` reads the ends of several streams at one instant. `folder` is local."""
+
+    recorder: AggregateRecorder
+    last_versions: Callable[[Sequence[str]], list[int]]
+    locks: Locks
+    folder: Path
+
+
+def open_backend(address: Address, *, create: bool) -> Backend:
+    if isinstance(address, Path):
+        return _open_folder(address, create)
+    return _open_server(address, create)
+
+
+def store_exists(address: Address) -> bool:
+    with store_errors(address):
+        if isinstance(address, Path):
+            return location.holds_store(address)
+        return _connect(address).exists()
+
+
+@contextmanager
+def store_errors(address: Address) -> Iterator[None]:
+    try:
+        yield
+    except IntegrityError:
+        raise
+    except (PersistenceError, OSError) as error:
+        raise MindlogError(
+            f"the store at {address} cannot be used: {getattr(error, 'strerror', '') or error}",
+            hint=_FOLDER_HINT if isinstance(address, Path) else _SERVER_HINT,
+        ) from error
+
+
+def _open_folder(path: Path, create: bool) -> Backend:
+    is_new = create and not location.holds_store(path)
+    if is_new:
+        location.make_folder(path)
+    elif not create:
+        location.check_exists(path)
+    recorder = LmdbApplicationRecorder(open_database(path / location.LOG_FILE))
+    if is_new:
+        location.sync_folder(path)
+    return Backend(recorder, recorder.last_versions, FileLocks(path / "locks"), path)
+
+
+def _open_server(url: PostgresUrl, create: bool) -> Backend:
+    recorder = _connect(url)
+    from mindlog.adapters.store.postgres import PostgresLocks
+
+    if not recorder.exists():
+        if not create:
+            raise location.no_store(url)
+        recorder.create()
+    folder = recorder.local_folder()
+    with suppress(OSError):  # without one, the cache is kept in memory
+        folder.parent.mkdir(0o700, parents=True, exist_ok=True)
+        folder.mkdir(0o700, exist_ok=True)
+    return Backend(recorder, recorder.last_versions, PostgresLocks(recorder.session), folder)
+
+
+def _connect(url: PostgresUrl) -> "PostgresRecorder":
+    try:
+        from mindlog.adapters.store.postgres import PostgresRecorder
+    except ImportError as error:
+        raise MindlogError(
+            "a PostgreSQL store needs mindlog's postgres extra",
+            hint="install it with `pip install 'mindlog[postgres]'`",
+        ) from error
+    return PostgresRecorder(url)
