@@ -1,11 +1,13 @@
 """The half of the API that only reads."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from datetime import timedelta
 from pathlib import Path
 from typing import IO, Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mindlog.adapters.files import file_name, replacing, write_new_files
 from mindlog.adapters.models.wire import body_for
@@ -15,13 +17,13 @@ from mindlog.adapters.store.journal import root_mind, wall_clock
 from mindlog.adapters.store.lineage import Lineage
 from mindlog.adapters.store.store import Branch, Store
 from mindlog.adapters.store.verification import Verified, check_head_hash, verify_store
-from mindlog.domain import budget, operator, replay, status
+from mindlog.domain import budget, costs, operator, replay, status
 from mindlog.domain.mind import Mind
 from mindlog.domain.settings import SETTINGS
-from mindlog.events import ArtifactMade, MindlogError, SettingValue
+from mindlog.events import ArtifactMade, Link, MindlogError, SettingValue
 from mindlog.events.base import ORIGINS
 from mindlog.events.refs import parse_ref
-from mindlog.projections import comparison, provenance
+from mindlog.projections import comparison, overview, provenance
 from mindlog.projections.entries import Entries, Entry, Note
 from mindlog.projections.prompts import Prompt, Quote
 
@@ -53,23 +55,29 @@ class BranchInfo(Struct, frozen=True):
 class Reader:
     """A REF is `42`, `"BRANCH"`, `"BRANCH@42"` or `"BRANCH@2026-03-09T12:00"`.
 
-    Given `at`, a view knows only the history up to that REF.
+    Given `at`, a view knows only the history up to that REF. `report` is told of slow work,
+    such as a download.
     """
 
     def __init__(self, store: Store, branch: str) -> None:
         self.store, self.branch = store, branch
+        self.report: Callable[[str], None] = lambda _: None
 
-    def status(self, *, at: Ref | None = None) -> status.Status:
+    def status(self, *, since: timedelta | None = None, at: Ref | None = None) -> status.Status:
+        """With `since`, also what happened in that much time on the branch's clock."""
         lineage = self._lineage(at)
-        mind = Mind(lineage.state(), lineage)
-        spending = None
+        mind, wall = Mind(lineage.state(), lineage), wall_clock()
+        now, spending, recent = mind.state.time, None, None
         if at is None:
-            now, ledger = wall_clock(), self.store.ledger(lineage.root)
+            now, ledger = max(now, wall + mind.state.clock.offset), self.store.ledger(lineage.root)
             limit = budget.daily_limit(root_mind(self.store, lineage, mind))
-            days = [ledger.day(day) for day in status.days_of_month(now)]
-            spending = status.project(mind, limit, days, now)
+            days = [ledger.day(day) for day in costs.days_of_month(wall)]
+            spending = costs.project(mind, limit, days, wall)
+        if since is not None:
+            after = lineage.position_at(now - since // timedelta(microseconds=1))
+            recent = overview.stretch(Entries(lineage), max(after, mind.state.experience.since))
         is_held = at is not None or self.store.locks.is_running(lineage.branch)
-        return status.status(mind, lineage.hash_at(lineage.head), is_held=is_held, budget=spending)
+        return status.status(mind, lineage, now, is_held=is_held, budget=spending, recent=recent)
 
     def settings(self, *, at: Ref | None = None) -> dict[str, SettingValue]:
         recorded = self._lineage(at).state().configuration.settings
@@ -131,7 +139,13 @@ class Reader:
         )
 
     def why(self, ref: Ref, *, at: Ref | None = None) -> provenance.Why:
-        return provenance.why(*self._entries(ref, at))
+        own = provenance.why(*self._entries(ref, at))
+        root = own.chain[-1].event
+        for link in root.links if root.origin == "peer" else ():
+            if theirs := self._linked(link):
+                sent = provenance.why(theirs, link.position)
+                return replace(own, chain=own.chain + sent.chain, saw=own.saw + sent.saw)
+        return own
 
     def impact(self, ref: Ref, *, at: Ref | None = None) -> provenance.Impact:
         return provenance.impact(*self._entries(ref, at))
@@ -180,6 +194,13 @@ class Reader:
         else:
             with replacing(Path(target)) as file:
                 file.writelines(lines)
+
+    def _linked(self, link: Link) -> Entries | None:
+        """None unless the store holds that very event."""
+        if not self.store.branch(link.branch) or self.store.head(link.branch) < link.position:
+            return None
+        lineage = self.store.lineage(link.branch)
+        return Entries(lineage) if lineage.hash_at(link.position) == link.hash else None
 
     def _info(self, branch: Branch) -> BranchInfo:
         tip, forked_at = self.store.tip(branch.name), branch.base or None

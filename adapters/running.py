@@ -9,8 +9,8 @@ from typing import Self
 from msgspec import Struct
 
 from mindlog.adapters.effects import external
+from mindlog.adapters.inner_life import InnerLife
 from mindlog.adapters.models.pool import Loader, Pool, load_model
-from mindlog.adapters.reading import Reader
 from mindlog.adapters.runner import INTERRUPTED, POLL_SECONDS, Runner
 from mindlog.adapters.store.journal import Journal
 from mindlog.adapters.store.locks import BranchHeldError
@@ -40,15 +40,12 @@ class Run(Struct, frozen=True):
     position: int
 
 
-class Running(Reader):
-    """`operator` names the person in what they write, `report` is told of slow work such as a
-    download, and `loader` turns a model spec into a model.
-    """
+class Running(InnerLife):
+    """`operator` names the person in what they write. `loader` turns a spec into a model."""
 
     def __init__(self, store: Store, branch: str) -> None:
         super().__init__(store, branch)
         self.operator = operator_name()
-        self.report: Callable[[str], None] = lambda _: None
         self.loader: Loader = load_model
         self._kept_pool: Pool | None = None
 

@@ -11,9 +11,21 @@ from mindlog.cli.terminal import fail, set_up_streams
 from mindlog.events import MindlogError
 
 COMMANDS = {
-    "Live": ("init", "run", "say", "do", "config", "scaffold"),
-    "Look": ("status", "log", "show", "artifacts"),
-    "Who caused it": ("why", "impact", "annotate"),
+    "Live": (
+        "init",
+        "run",
+        "say",
+        "chat",
+        "do",
+        "inbox",
+        "review",
+        "relay",
+        "consolidate",
+        "config",
+        "scaffold",
+    ),
+    "Look": ("status", "log", "show", "self", "agenda", "memory", "chronicle", "artifacts"),
+    "Who caused it": ("why", "impact", "blame", "annotate"),
     "History": ("replay", "fork", "branches", "diff", "ask", "verify", "export", "import"),
 }
 
@@ -34,7 +46,7 @@ class Mindlog(click.Group):
             commands = ((name, self.get_command(ctx, name)) for name in names)
             with formatter.section(title):
                 formatter.write_dl(
-                    [(f"{name:9}", c.get_short_help_str(70)) for name, c in commands if c]
+                    [(f"{name:11}", c.get_short_help_str(70)) for name, c in commands if c]
                 )
 
     def invoke(self, ctx: click.Context) -> Any:

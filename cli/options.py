@@ -23,6 +23,9 @@ at_option = click.option("--at", metavar="REF", help="Know only the history up t
 pager_option = click.option(
     "--no-pager", "pager", flag_value=False, default=True, help="Never page."
 )
+last_option = click.option(
+    "-n", "last", type=click.IntRange(min=0), metavar="N", help="Only the last N."
+)
 seed_option = click.option("--seed", type=int, help="The seed of its random draws.")
 set_option = click.option(
     "--set",
@@ -72,3 +75,11 @@ def suggest(*suggestions: tuple[str, str], branch: str | None = None) -> None:
         for command, (_, purpose) in zip(commands, suggestions, strict=True)
     ]
     tell("Next:", *lines)
+
+
+class GroupWithDefault(click.Group):
+    """Runs its first command when none is named, so that `memory --json` lists memories."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        is_unnamed = not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names)
+        return super().parse_args(ctx, [next(iter(self.commands)), *args] if is_unnamed else args)

@@ -43,6 +43,39 @@ _DETAILS: dict[type[events.Event], Callable[[Any], str]] = {
     events.ActionDispatched: lambda e: e.handler,
     events.ArtifactMade: lambda e: _joined(e.handler, e.media_type),
     events.ActionFinished: lambda e: _joined(e.handler, e.outcome),
+    events.IntentDeclined: lambda e: _joined(e.handler, e.reason),
+    events.HandlerRegistered: lambda e: _joined(e.name, e.source, "withdrawn" * e.withdrawn),
+    events.WorkBegan: lambda e: _joined(e.faculty, "dry run" * e.dry_run),
+    events.WorkEnded: lambda e: _joined(e.faculty, e.outcome),
+    events.EffectRequested: lambda e: _joined(e.name, "outward" * e.outward),
+    events.EffectReturned: lambda e: _joined(e.actor, e.outcome),
+    events.RankingMade: lambda e: _ranked(e),
+    events.MemoryRecalled: lambda e: _ranked(e),
+    events.GoalChanged: lambda e: e.change if e.change == "set" else f"{e.change} {e.goal}",
+    events.AttentionChanged: lambda e: _joined(e.change, e.skill),
+    events.IdleBegan: lambda e: f"until {timestamp(e.until)} UTC",
+    events.GateJudged: lambda e: e.verdict,
+    events.ReviewOpened: lambda e: f"on {e.subject}",
+    events.OperatorReviewed: lambda e: f"{'approves' if e.approved else 'refuses'} {e.cause}",
+    events.OperatorRequested: lambda e: _joined(e.faculty, "dry run" * e.dry_run),
+    events.MemoryStaged: lambda e: f"{e.category}, confidence {e.confidence:g}",
+    events.MemoryDropped: lambda e: e.reason + (f" of {e.duplicate_of}" if e.duplicate_of else ""),
+    events.MemoryWritten: lambda e: _joined(
+        e.category, f"supersedes {e.supersedes}" if e.supersedes else ""
+    ),
+    events.MemoryRetracted: lambda e: f"retracts {e.memory}",
+    events.SelfRevised: lambda e: (
+        f"{'replaces' if e.text else 'removes'} {e.replaces}" if e.replaces else "adds"
+    ),
+    events.FieldJudged: lambda e: f"{e.verdict} for {e.subject}",
+    events.Diagnostic: lambda e: f'{e.pattern} at {e.about} "{e.quote}"',
+    events.DiagnosticRejected: lambda e: e.reason,
+    events.IncarnationBegan: lambda e: _joined(
+        f"number {e.number}", "old prompt kept" * (not e.text)
+    ),
+    events.MailSent: lambda e: f"to {e.to.removeprefix('@')}",
+    events.MailReceived: lambda e: f"from {e.actor}",
+    events.PeerMet: lambda e: e.name,
 }
 
 
@@ -72,10 +105,11 @@ def rows(entries: Iterable[Entry]) -> Iterator[Line]:
         yield from row(entry)
 
 
-def block(entry: Entry, title: str, *, max_lines: int = 0) -> Iterator[Line]:
+def block(entry: Entry, title: str, *, max_lines: int = 0, on: str = "") -> Iterator[Line]:
     """A heading with the entry's position and origin, and its text beneath."""
+    ref = f"{on}@{entry.position}" if on else entry.position
     yield [
-        f"{entry.position:>6}  ",
+        f"{ref:>6}  ",
         Styled(one_line(title), "bold"),
         Styled(f"  {entry.origin}", entry.origin),
         Styled(f"  {timestamp(entry.event.time)}", "dim"),
@@ -108,7 +142,8 @@ def note_lines(notes: Sequence[Note], about: str = "") -> Iterator[Line]:
 def text_diff(before: str, after: str) -> Iterator[Line]:
     from difflib import unified_diff
 
-    for line in list(unified_diff(before.split("\n"), after.split("\n"), lineterm="", n=1))[2:]:
+    old, new = (text.split("\n") if text else [] for text in (before, after))
+    for line in list(unified_diff(old, new, lineterm="", n=1))[2:]:
         if not line.startswith("@@"):
             yield ["  ", Styled(line, {"+": "good", "-": "bad"}.get(line[0], "dim"))]
 
@@ -139,8 +174,8 @@ def setting_text(value: events.SettingValue) -> str:
     return "(not set)" if value is None else str(value)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
 
 
 def ranges(positions: Sequence[int], most: int = 8) -> str:
@@ -151,6 +186,11 @@ def ranges(positions: Sequence[int], most: int = 8) -> str:
     ]
     shown = [f"{run[0]}-{run[-1]}" if len(run) > 2 else " ".join(map(str, run)) for run in runs]
     return " ".join(shown if len(shown) <= most else [*shown[:2], "…", *shown[2 - most :]])
+
+
+def _ranked(ranking: events.Ranking) -> str:
+    hits = " ".join(str(hit.position) for hit in ranking.hits) or "nothing"
+    return f"{ranking.purpose} by {ranking.method}: {hits}"
 
 
 def _joined(*parts: str) -> str:

@@ -1,38 +1,30 @@
-"""How an agent stands, and what it costs."""
+"""How an agent stands."""
 
-from collections.abc import Sequence
-from datetime import timedelta
+from itertools import islice
 
 from msgspec import Struct
 
-from mindlog.domain import budget
-from mindlog.domain.backends import backend_of
+from mindlog.domain.costs import Budget
 from mindlog.domain.limits import context_limit
 from mindlog.domain.mind import Mind
-from mindlog.events import RunnerStopped, Usage
-from mindlog.events.refs import DAY, SECOND, to_datetime
-from mindlog.projections.history import expect
-from mindlog.projections.spend import LedgerDay
+from mindlog.domain.pacing import next_tick_time
+from mindlog.domain.standing import is_overdue
+from mindlog.events import IncarnationBegan, RunnerStopped, Usage
+from mindlog.events.codec import hash_of
+from mindlog.events.refs import DAY, SECOND
+from mindlog.projections.history import History, expect
+from mindlog.projections.holdings import events_of
+from mindlog.projections.overview import Stretch
 
-
-class Cost(Struct, frozen=True):
-    """`money` is None unless every model that was used has prices."""
-
-    tokens: int
-    money: float | None
-
-
-class Budget(Struct, frozen=True):
-    """The ledger of the whole agent, forks included, by wall-clock UTC day."""
-
-    daily_limit: int | None
-    today: Cost
-    month: Cost
-    month_projected: Cost
+_GRACE_SECONDS = 300
+_RELAYS_LISTED = 6
 
 
 class Status(Struct, frozen=True):
-    """`runner` is running, stopped, dead (it left no stop on record) or none."""
+    """`runner` is running, stalled, stopped, dead (it left no stop on record) or none.
+
+    `relays` holds the positions at which the latest incarnations began.
+    """
 
     branch: str
     position: int
@@ -43,10 +35,19 @@ class Status(Struct, frozen=True):
     stop_reason: str
     stop_text: str
     out_of_budget: bool
+    resting_until: int | None
+    incarnation: int
+    relays: list[int]
     ticks: int
     thoughts: int
     actions: dict[str, int]
     artifacts: int
+    goals: int
+    affect: float
+    self_lines: int
+    memories_written: int
+    consolidation_overdue: bool
+    reviews: int
     unheard: int
     context_tokens: int
     context_limit: int | None
@@ -54,30 +55,47 @@ class Status(Struct, frozen=True):
     usage: dict[str, int]
     cache_hit_rate: float
     budget: Budget | None
+    since: Stretch | None
 
 
-def status(mind: Mind, head_hash: str, *, is_held: bool, budget: Budget | None) -> Status:
+def status(
+    mind: Mind,
+    history: History,
+    now: int,
+    *,
+    is_held: bool,
+    budget: Budget | None,
+    recent: Stretch | None,
+) -> Status:
+    """`now` is on the branch's clock."""
     state, usage = mind.state, mind.state.spend.usage
     last_stop = state.claim.last_stop
-    stop = expect(mind.history, last_stop, RunnerStopped) if last_stop else None
-    if state.claim.active:
-        runner = "running" if is_held else "dead"
-    else:
-        runner = "stopped" if stop else "none"
+    stop = expect(history, last_stop, RunnerStopped) if last_stop else None
+    relays = min(state.incarnations.number - 1, _RELAYS_LISTED)
+    began = islice(events_of(history, IncarnationBegan, reverse=True), relays)
     return Status(
-        branch=mind.history.event(state.position).branch,
+        branch=history.branch,
         position=state.position,
-        hash=head_hash,
+        hash=hash_of(history.line(state.position)),
         time=state.time,
         model=mind.model("thinker"),
-        runner=runner,
+        runner=_runner(mind, now, is_held),
         stop_reason=stop.reason if stop else "",
         stop_text=stop.text if stop else "",
         out_of_budget=bool(state.spend.exhausted),
+        resting_until=state.rest.until if state.rest.until > now else None,
+        incarnation=state.incarnations.number,
+        relays=sorted(incarnation.position for incarnation in began),
         ticks=state.clock.ticks,
         thoughts=state.monologue.thoughts,
         actions=state.actions.outcomes,
         artifacts=state.actions.artifacts,
+        goals=len(state.agenda.goals),
+        affect=state.affect.at(now),
+        self_lines=len(state.self_document.lines),
+        memories_written=state.memory.written,
+        consolidation_overdue=is_overdue(mind, now),
+        reviews=len(state.jobs.reviews),
         unheard=len(state.monologue.unheard),
         context_tokens=state.monologue.context.tokens,
         context_limit=context_limit(mind),
@@ -85,39 +103,18 @@ def status(mind: Mind, head_hash: str, *, is_held: bool, budget: Budget | None) 
         usage={name: getattr(usage, name) for name in Usage.__struct_fields__},
         cache_hit_rate=usage.cache_read / usage.prompt if usage.prompt else 0.0,
         budget=budget,
+        since=recent,
     )
 
 
-def days_of_month(now: int) -> range:
-    """The days of the month up to and with today."""
-    today = now // DAY
-    return range(today - to_datetime(now).day + 1, today + 1)
-
-
-def project(mind: Mind, limit: int | None, days: Sequence[LedgerDay], now: int) -> Budget:
-    """The projection has the branch tick on at its recent cost a turn, within the limit."""
-    today, month = _cost(mind, days[-1:]), _cost(mind, days)
-    turns = mind.state.spend.recent_turns if backend_of(mind.model("thinker")).paid else []
-    gap = max(mind.number("tick_seconds"), 1) * SECOND
-    per_day = sum(turns) / len(turns) * DAY / gap if turns else 0
-    rest_of_today = per_day * (1 - now % DAY / DAY)
-    if limit is not None:
-        per_day, rest_of_today = min(per_day, limit), min(rest_of_today, limit - today.tokens)
-    tokens = round(month.tokens + max(rest_of_today, 0) + per_day * _days_left(now))
-    money = month.money and month.money * tokens / max(month.tokens, 1)
-    return Budget(limit, today, month, Cost(tokens, money))
-
-
-def _days_left(now: int) -> int:
-    date = to_datetime(now).date()
-    next_month = (date.replace(day=28) + timedelta(days=4)).replace(day=1)
-    return (next_month - date).days - 1
-
-
-def _cost(mind: Mind, days: Sequence[LedgerDay]) -> Cost:
-    used = [item for day in days for item in day.usage.items()] or [
-        (mind.model("thinker"), Usage())
-    ]
-    amounts = [budget.money(mind, model, usage) for model, usage in used]
-    money = None if None in amounts else sum(amount or 0 for amount in amounts)
-    return Cost(sum(day.tokens for day in days), money)
+def _runner(mind: Mind, now: int, is_held: bool) -> str:
+    state = mind.state
+    if not state.claim.active:
+        return "stopped" if state.claim.last_stop else "none"
+    if not is_held:
+        return "dead"
+    expected = max(next_tick_time(mind), mind.history.event(state.claim.last_work).time)
+    if state.spend.exhausted:
+        expected += DAY
+    patience = max(mind.number("timeout_seconds"), mind.number("handler_seconds"))
+    return "stalled" if now > expected + (patience + _GRACE_SECONDS) * SECOND else "running"

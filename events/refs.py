@@ -63,3 +63,13 @@ def _parse_time(text: str) -> int | None:
 
 def to_datetime(time: int) -> datetime:
     return _EPOCH + timedelta(microseconds=time)
+
+
+def parse_duration(text: str) -> timedelta:
+    found = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([smhdw])[a-z]*", text.strip().lower())
+    if found is None or re.search("mo|ms", found[0]):
+        raise MindlogError(
+            f"{text!r} is not a span of time", hint="give one such as 90m, 24h or 3d"
+        )
+    seconds = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}[found[2]]
+    return timedelta(seconds=float(found[1]) * seconds)

@@ -10,7 +10,14 @@ from mindlog.projections.history import History, text_at
 from mindlog.projections.state import State
 
 _STORY_KINDS = frozenset(
-    {"thought", "operator.said", "operator.commanded", "operator.asked", "artifact.made"}
+    {
+        "thought",
+        "operator.said",
+        "operator.commanded",
+        "operator.asked",
+        "artifact.made",
+        "incarnation.began",
+    }
 )
 
 
@@ -19,6 +26,7 @@ class Side(Struct, frozen=True):
 
     branch: str
     position: int
+    incarnation: int
     counts: dict[str, int]
     entries: list[Entry]
 
@@ -35,16 +43,18 @@ class Diff(Struct, frozen=True):
     b: Side
     settings: list[Change]
     scaffold: list[Change]
+    self_document: Change | None
 
 
 def compare(a: History, a_state: State, b: History, b_state: State, last: int) -> Diff:
     shared = _last_shared(a, b)
     return Diff(
         shared,
-        _side(a, shared, last),
-        _side(b, shared, last),
+        _side(a, a_state, shared, last),
+        _side(b, b_state, shared, last),
         _changes(a_state.configuration.settings, b_state.configuration.settings),
         _changes(_scaffold(a, a_state), _scaffold(b, b_state)),
+        next(iter(_changes(_self(a, a_state), _self(b, b_state))), None),
     )
 
 
@@ -57,7 +67,7 @@ def _last_shared(a: History, b: History) -> int:
     return low
 
 
-def _side(history: History, shared: int, last: int) -> Side:
+def _side(history: History, state: State, shared: int, last: int) -> Side:
     counts: Counter[str] = Counter()
     story: deque[int] = deque(maxlen=last)
     for event in history.events(after=shared):
@@ -65,12 +75,22 @@ def _side(history: History, shared: int, last: int) -> Side:
         counts[kind] += 1
         if kind in _STORY_KINDS:
             story.append(event.position)
-    return Side(history.branch, history.head, dict(counts), list(map(Entries(history).at, story)))
+    return Side(
+        history.branch,
+        history.head,
+        state.incarnations.number,
+        dict(counts),
+        list(map(Entries(history).at, story)),
+    )
 
 
 def _scaffold(history: History, state: State) -> dict[str, SettingValue]:
     in_force = state.configuration.scaffold.items()
     return {name: text_at(history, position) for name, position in in_force}
+
+
+def _self(history: History, state: State) -> dict[str, SettingValue]:
+    return {"self": "\n".join(text_at(history, line) for line in state.self_document.lines)}
 
 
 def _changes(a: dict[str, SettingValue], b: dict[str, SettingValue]) -> list[Change]:

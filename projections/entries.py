@@ -86,20 +86,28 @@ class Entries:
         last: int | None = None,
     ) -> Iterator[Entry]:
         """Oldest first. A kind also selects the kinds under it: `action` has `action.finished`."""
-        reverse, needle = last is not None, containing.casefold()
+        matches = self._matches(kinds, origins, containing, after, reverse=last is not None)
+        return matches if last is None else reversed(list(islice(matches, last)))
+
+    def newest_first(self, *, kinds: Sequence[str]) -> Iterator[Entry]:
+        return self._matches(kinds, (), "", 0, reverse=True)
+
+    def _matches(
+        self, kinds: Sequence[str], origins: Sequence[str], text: str, after: int, *, reverse: bool
+    ) -> Iterator[Entry]:
+        needle = text.casefold()
         if (kinds or origins) and not after:
             positions = self.history.find(_terms(kinds, origins), reverse=reverse)
             lines: Iterator[bytes] = map(self.history.line, positions)
         else:
             lines = self.history.lines(after, reverse=reverse)
-        matches = (
+        return (
             entry
             for entry in map(self._entry, lines)
             if (not kinds or _is_under(entry.kind, kinds))
             and (not origins or entry.origin in origins)
             and (not needle or needle in entry.text.casefold())
         )
-        return reversed(list(islice(matches, last))) if reverse else matches
 
     def _entry(self, line: bytes) -> Entry:
         event = decode(line)

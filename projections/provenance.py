@@ -8,11 +8,13 @@ from msgspec import Struct
 
 from mindlog.events import (
     ClockTicked,
+    Diagnostic,
     EffectRequested,
     Event,
     MindlogError,
     ModelRequested,
     Origin,
+    Reply,
     Thought,
 )
 from mindlog.projections.entries import Entries, Entry, Note
@@ -31,14 +33,19 @@ class Seen(Struct, frozen=True):
     name: str
     requests: list[int]
     notes: Sequence[Note]
+    branch: str
 
 
 class Why(Struct, frozen=True):
-    """`chain` runs from the entry back to what set it off."""
+    """`chain` runs from the entry back to what set it off, through a peer's history too.
+
+    `unrecorded` lists the entries whose writer saw more than the log holds.
+    """
 
     trigger: Trigger
     chain: list[Entry]
     saw: list[Seen]
+    unrecorded: list[int]
 
 
 class Exposure(Struct, frozen=True, gc=False):
@@ -64,13 +71,23 @@ def why(entries: Entries, position: int) -> Why:
                     event = history.event(source)
                     name = getattr(event, "name", "")
                     notes = entries.notes(source)
-                    saw[source] = Seen(source, event.origin, event.kind, name, [], notes)
+                    saw[source] = Seen(
+                        source, event.origin, event.kind, name, [], notes, history.branch
+                    )
                 saw[source].requests.append(request.position)
     return Why(
         trigger_of(chain),
         [entries.at(event.position) for event in chain],
         [saw[source] for source in sorted(saw)],
+        [event.position for event in chain if _saw_more(history, event)],
     )
+
+
+def _saw_more(history: Events, event: Event) -> bool:
+    if not isinstance(event, Reply) and not (isinstance(event, Diagnostic) and not event.causes):
+        return False
+    request = history.event(event.cause) if event.causes else None
+    return not isinstance(request, ModelRequested) or request.model.startswith("outside:")
 
 
 def request_behind(history: Events, position: int) -> ModelRequested:
@@ -134,7 +151,9 @@ def sources_of(history: Events, request: ModelRequested | EffectRequested) -> se
 
 def trigger_of(chain: list[Event]) -> Trigger:
     root = chain[-1]
-    if any(isinstance(event, Thought) for event in chain):
+    if root.imported and root.origin == "operator":  # elsewhere, a prompt does set off a reply
+        return "operator"
+    if root.origin == "self" or any(isinstance(event, Thought) for event in chain):
         return "self"
     if isinstance(root, ClockTicked):
         return "schedule"

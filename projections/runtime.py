@@ -5,7 +5,10 @@ from msgspec import Struct, field
 from mindlog.events import (
     AgentCreated,
     BranchForked,
+    BudgetExhausted,
     ClockTicked,
+    EffectRequested,
+    Event,
     ModelRequested,
     RunnerClaimed,
     RunnerStopped,
@@ -58,6 +61,9 @@ class Chance(Struct):
 
 
 class Claim(Struct):
+    """`last_work` is the runner's latest sign of life."""
+
+    last_work: int = 0
     position: int = 0
     rules: int = 0
     fast: bool = False
@@ -68,6 +74,10 @@ class Claim(Struct):
     def _claimed(self, claim: RunnerClaimed) -> None:
         self.position, self.rules, self.fast = claim.position, claim.rules, claim.fast
         self.active, self.last_stop = True, 0
+
+    @on(RunnerClaimed, ModelRequested, EffectRequested, BudgetExhausted)
+    def _worked(self, event: Event) -> None:
+        self.last_work = event.position
 
     @on(RunnerStopped)
     def _stopped(self, stop: RunnerStopped) -> None:

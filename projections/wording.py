@@ -43,3 +43,9 @@ def coverage(text: str, within: str) -> float:
     """The share of the text's content words that the other has too."""
     wanted = content_words(text)
     return len(wanted & content_words(within)) / len(wanted) if wanted else 0.0
+
+
+@lru_cache(maxsize=4096)
+def plain_words(text: str) -> str:
+    """In lower case, with a space on each side of every word and nothing else."""
+    return f" {' '.join(_WORD.findall(text.casefold()))} "

@@ -1,8 +1,8 @@
 import click
 
 from mindlog import Agent
+from mindlog.cli.live import show_recorded
 from mindlog.cli.options import with_agent
-from mindlog.cli.terminal import out, out_json
 
 
 @click.command("annotate")
@@ -15,8 +15,4 @@ def command(agent: Agent, ref: str, text: str, retract: bool, as_json: bool) -> 
 
     The entry stays as it is, and the agent never sees the note.
     """
-    entry = agent.annotate(ref, text, retract=retract)
-    if as_json:
-        out_json([entry])
-    else:
-        out(f"{entry.event.branch}@{entry.position}")
+    show_recorded(agent.annotate(ref, text, retract=retract), as_json)

@@ -29,6 +29,12 @@ def command(agent: Agent, a: str, b: str, last: int, pager: bool, as_json: bool)
 def _report(diff: Diff) -> Iterator[Line]:
     yield [Styled(f"- {_ref(diff.a)}", "bad"), "  ", Styled(f"+ {_ref(diff.b)}", "good")]
     yield f"They share the history up to {diff.shared}" if diff.shared else "They share no history"
+    if diff.a.incarnation != diff.b.incarnation:
+        yield from ("", Styled("incarnation", "bold"))
+        yield from text_diff(str(diff.a.incarnation), str(diff.b.incarnation))
+    if lines := diff.self_document:
+        yield from ("", Styled("self-document", "bold"))
+        yield from text_diff(str(lines.a), str(lines.b))
     for change in diff.settings:
         yield from ("", Styled(f"setting {one_line(change.name)}", "bold"))
         yield from text_diff(setting_text(change.a), setting_text(change.b))

@@ -3,14 +3,14 @@ from contextlib import suppress
 import click
 
 from mindlog import Agent
-from mindlog.cli.options import at_option, pager_option, with_agent
+from mindlog.cli.options import at_option, last_option, pager_option, with_agent
 from mindlog.cli.rendering import rows
 from mindlog.cli.terminal import out_json, page, write_lines
 from mindlog.events.base import ORIGINS
 
 
 @click.command("log")
-@click.option("-n", "last", type=click.IntRange(min=0), metavar="N", help="Only the last N.")
+@last_option
 @click.option("--kind", "kinds", multiple=True, help="Only this kind, or those under it.")
 @click.option(
     "--origin",

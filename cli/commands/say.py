@@ -1,8 +1,9 @@
 import click
 
 from mindlog import Agent
+from mindlog.cli.live import show_recorded
 from mindlog.cli.options import with_agent
-from mindlog.cli.terminal import out, out_json, tell
+from mindlog.cli.terminal import tell
 
 
 @click.command("say")
@@ -13,10 +14,6 @@ def command(agent: Agent, text: str, as_json: bool) -> None:
 
     It is never parsed for intent: to have something done, use `do`.
     """
-    entry = agent.say(text)
-    if as_json:
-        out_json([entry])
-        return
-    out(f"{agent.branch}@{entry.position}")
+    show_recorded(agent.say(text), as_json)
     is_running = agent.store.locks.is_running(agent.branch)
     tell(f"It will be heard at the next tick{'' if is_running else ', once the agent runs'}.")

@@ -2,36 +2,100 @@ from collections.abc import Iterator
 
 import click
 
-from mindlog import Agent
+from mindlog import Agent, Entry
 from mindlog.cli.options import at_option, with_agent
-from mindlog.cli.rendering import counted, table, timestamp
-from mindlog.cli.terminal import out, out_json
-from mindlog.domain.status import Budget, Cost, Status
+from mindlog.cli.rendering import counted, note_lines, rows, table, timestamp
+from mindlog.cli.terminal import Line, Styled, fail, one_line, out, out_json, write_lines
+from mindlog.domain.costs import Budget, Cost
+from mindlog.domain.status import Status
+from mindlog.events.refs import parse_duration
+from mindlog.projections.overview import Stretch, Waiting
+
+_LISTED = 20
 
 
 @click.command("status")
+@click.option("--since", metavar="SPAN", help="Also what happened in the last 24h, 90m, 7d…")
+@click.option("--check", is_flag=True, help="Exit 1 unless a runner is alive and keeping pace.")
 @at_option
 @with_agent
-def command(agent: Agent, at: str | None, as_json: bool) -> None:
+def command(agent: Agent, since: str | None, check: bool, at: str | None, as_json: bool) -> None:
     """Show how the agent stands, and what it spends."""
-    status = agent.status(at=at)
+    status = agent.status(since=None if since is None else parse_duration(since), at=at)
     if as_json:
         out_json([status])
     else:
-        out(*table([*_life(status), *_tokens(status), *_budget(status.budget)]))
+        out(*table([*_life(status), *_mind(status), *_tokens(status), *_budget(status.budget)]))
+        if status.since:
+            write_lines(_recent(status.since, str(since), agent.reviews(at=at)))
+    if check and status.runner != "running":
+        fail(f"the runner of {status.branch} is {_runner(status)}", "`mindlog run` goes on")
+
+
+def _runner(status: Status) -> str:
+    resting = f", resting until {timestamp(status.resting_until)}" if status.resting_until else ""
+    return {
+        "running": f"running{', out of budget' if status.out_of_budget else resting}",
+        "stalled": "stalled: its next tick is long overdue",
+        "stopped": f"stopped: {status.stop_text or status.stop_reason}",
+        "dead": "dead: it left no stop on record",
+        "none": "not yet started",
+    }[status.runner]
+
+
+def _mind(status: Status) -> Iterator[tuple[str, str]]:
+    relays = f", relayed at {' '.join(map(str, status.relays))}" if status.relays else ""
+    yield "Incarnation", f"{status.incarnation}{relays}"
+    yield "Affect", f"{status.affect:+.2f}, from -1 to +1"
+    written = counted(status.memories_written, "memory", "memories")
+    held = (
+        counted(status.self_lines, "self-document line"),
+        written,
+        counted(status.goals, "goal"),
+    )
+    yield "Holds", ", ".join(held)
+    if status.reviews:
+        yield "Review", f"{status.reviews:,} waiting: `mindlog review`"
+    if status.consolidation_overdue:
+        yield "Warning", "no consolidation has worked for over 24 hours: `mindlog consolidate`"
+
+
+def _recent(stretch: Stretch, span: str, reviews: list[Waiting]) -> Iterator[Line]:
+    usage = stretch.usage
+    yield ""
+    yield [
+        Styled(f"In the last {span}", "bold"),
+        f"  {counted(stretch.thoughts, 'thought')}; {usage.prompt:,} tokens in, "
+        f"{usage.output:,} out, {stretch.billed_tokens:,} weighted and paid for",
+    ]
+    for name, count in stretch.failures.items():
+        yield Styled(f"  {one_line(name)} came to nothing {counted(count, 'time')}", "bad")
+    yield from _section("Made", stretch.made)
+    yield from ("", Styled("Self-document", "bold"))
+    for revision in stretch.self_changes[-_LISTED:]:
+        old = stretch.removed_lines.get(getattr(revision.event, "replaces", 0))
+        for sign, style, text in (("-", "bad", old), ("+", "good", revision.text)):
+            if text:
+                yield [f"{revision.position:>6}  ", Styled(f"{sign} {one_line(text)}", style)]
+        yield from note_lines(revision.notes)
+    yield from [] if stretch.self_changes else [Styled("  unchanged", "dim")]
+    yield from _section("Remembered", stretch.memories)
+    yield from _section("Diagnosed", stretch.diagnostics)
+    yield from _section("Waiting for review", [waiting.subject for waiting in reviews])
+
+
+def _section(title: str, entries: list[Entry]) -> Iterator[Line]:
+    more = f"  the last {_LISTED} of {len(entries):,}" if len(entries) > _LISTED else ""
+    yield ""
+    yield [Styled(title, "bold"), Styled(more, "dim")]
+    yield from rows(entries[-_LISTED:]) if entries else [Styled("  nothing", "dim")]
 
 
 def _life(status: Status) -> Iterator[tuple[str, str]]:
     yield "Head", f"{status.branch}@{status.position} at {timestamp(status.time)} UTC"
     yield "Hash", status.hash
     yield "Model", status.model
-    runner = {
-        "running": "running, and out of budget" if status.out_of_budget else "running",
-        "stopped": f"stopped: {status.stop_text or status.stop_reason}",
-        "dead": "dead: it left no stop on record; `mindlog run` goes on",
-        "none": "not yet run",
-    }
-    yield "Runner", runner[status.runner]
+    yield "Runner", _runner(status)
     waiting = f", {status.unheard} yet to be heard" if status.unheard else ""
     yield "Thinking", f"{counted(status.thoughts, 'thought')} in {counted(status.ticks, 'tick')}"
     outcomes = ", ".join(f"{count:,} {outcome}" for outcome, count in status.actions.items())

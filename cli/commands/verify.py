@@ -40,6 +40,6 @@ def command(
     out(Styled(f"{counted(verified.events, 'event')} check out.", "good"))
     out(*table(heads[:_HEADS_SHOWN]))
     if len(heads) > _HEADS_SHOWN:
-        out(f"and {counted(len(heads) - _HEADS_SHOWN, 'more branch')}")
+        out(f"and {counted(len(heads) - _HEADS_SHOWN, 'more branch', 'more branches')}")
     if verified.found:
         out(f"The hash that you gave is that of {verified.found}")

@@ -8,7 +8,7 @@ from mindlog import Agent, Entry
 from mindlog.cli.options import at_option, with_agent
 from mindlog.cli.rendering import block, counted, details, note_lines, ranges
 from mindlog.cli.terminal import Line, Styled, one_line, out_json, write_lines
-from mindlog.events import ModelRequested
+from mindlog.events import EffectRequested, ModelRequested
 from mindlog.projections.provenance import Seen, Why
 
 _TEXT_LINES = 6
@@ -34,6 +34,24 @@ _AS_A_CAUSE = {
     "scaffold.set": "a prompt string",
     "agent.created": "the making of the agent",
     "branch.forked": "a fork",
+    "operator.chatted": "a message in chat",
+    "operator.requested": "the operator's call",
+    "operator.reviewed": "the operator's review",
+    "work.began": "a round of work",
+    "effect.requested": "an outside call",
+    "effect.returned": "a result",
+    "gate.judged": "a verdict",
+    "review.opened": "a wait for review",
+    "memory.staged": "a staged item",
+    "memory.written": "a memory",
+    "self.revised": "a self-document line",
+    "ranking.made": "a ranking",
+    "memory.recalled": "a recall",
+    "dream": "a dream",
+    "diagnostic": "a diagnostic",
+    "mail.sent": "a letter sent",
+    "mail.received": "a letter received",
+    "incarnation.began": "a new incarnation",
 }
 
 
@@ -53,20 +71,37 @@ def command(agent: Agent, ref: str, at: str | None, as_json: bool) -> None:
 def _story(why: Why) -> Iterator[Line]:
     yield [Styled(_TRIGGERS[why.trigger], "bold"), Styled(f"  trigger: {why.trigger}", "dim")]
     yield ""
+    crossing = next((n for n, e in enumerate(why.chain, 1) if e.origin == "peer"), len(why.chain))
+    peer = why.chain[crossing].event.branch if crossing < len(why.chain) else ""
     previous_text = ""
     for index, entry in enumerate(why.chain):
         told = Entry(entry.event, entry.line, "", entry.notes)
+        shown = told if entry.text == previous_text or _is_raw(entry) else entry
         title = _title(entry, why.chain[index - 1] if index else None)
-        yield from block(
-            told if entry.text == previous_text else entry, title, max_lines=_TEXT_LINES
-        )
+        yield from block(shown, title, max_lines=_TEXT_LINES, on=peer if index >= crossing else "")
         previous_text = entry.text or previous_text
-    for entry in why.chain:
-        if isinstance(request := entry.event, ModelRequested):
-            yield ""
-            heading = f"In view of the {one_line(request.role)} at {request.position}"
-            yield [Styled(heading, "bold"), Styled("  seen, which is not to say a cause", "dim")]
-            yield from _in_view([seen for seen in why.saw if request.position in seen.requests])
+    for index, entry in enumerate(why.chain):
+        if isinstance(entry.event, ModelRequested | EffectRequested):
+            yield from _view_of(entry, why.saw, peer, is_peers=index >= crossing)
+    for position in why.unrecorded:
+        yield ""
+        yield Styled(f"What the writer of {position} saw outside mindlog is not recorded.", "bold")
+
+
+def _is_raw(entry: Entry) -> bool:
+    """A reply in JSON, whose content the entry that it led to has already told."""
+    return entry.kind == "model.replied" and entry.text.lstrip().startswith("{")
+
+
+def _view_of(request: Entry, saw: list[Seen], peer: str, *, is_peers: bool) -> Iterator[Line]:
+    own = [s for s in saw if request.position in s.requests and (s.branch == peer) == is_peers]
+    reader = getattr(request.event, "role", None) or getattr(request.event, "name", "")
+    place = f"{peer}@{request.position}" if is_peers else request.position
+    if own:
+        yield ""
+        heading = Styled(f"In view of the {one_line(reader)} at {place}", "bold")
+        yield [heading, Styled("  seen, which is not to say a cause", "dim")]
+        yield from _in_view(own)
 
 
 def _title(entry: Entry, effect: Entry | None) -> str:
@@ -74,7 +109,11 @@ def _title(entry: Entry, effect: Entry | None) -> str:
     named = f"{noun} ({said})" if said else noun
     if effect is None:
         return named[0].upper() + named[1:] if entry.kind in _AS_A_CAUSE else named
-    return f"from {named}" if entry.position in effect.event.causes else f"and from {named}"
+    return (
+        f"from {named}"
+        if entry.position in effect.event.causes or effect.event.links
+        else f"and from {named}"
+    )
 
 
 def _in_view(saw: list[Seen]) -> Iterator[Line]:
@@ -85,7 +124,7 @@ def _in_view(saw: list[Seen]) -> Iterator[Line]:
         listed = [
             _listed(kind, [seen.source for seen in sources if seen.kind == kind]) for kind in kinds
         ]
-        yield [Styled(f"  {origin:9} ", origin), " · ".join([*named, *listed])]
+        yield [Styled(f"  {origin:12} ", origin), " · ".join([*named, *listed])]
         for seen in sources:
             yield from note_lines(seen.notes, f"{seen.source} ")
 
@@ -94,4 +133,5 @@ def _listed(kind: str, positions: list[int]) -> str:
     if kind == "model.requested":
         return f"times and counts from {counted(len(positions), 'request')}"
     noun = _AS_A_CAUSE.get(kind, one_line(kind)).removeprefix("an ").removeprefix("a ")
-    return f"{counted(len(positions), noun)} at {ranges(positions)}"
+    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s" if " " not in noun else noun
+    return f"{counted(len(positions), noun, plural)} at {ranges(positions)}"

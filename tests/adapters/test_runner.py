@@ -106,3 +106,18 @@ def test_a_script_takes_its_lines_in_order_across_runs(cli):
     cli.run(2)
     assert [t["text"] for t in cli.lines("log", "--kind", "thought")] == ["A", "B", "C", "A"]
     assert cli.json("ask", "main", "Anything?")["text"] == ""
+
+
+def test_the_check_fails_for_a_runner_that_is_absent_or_stalled(cli, mindlog_agent):
+    agent = mindlog_agent()
+    check = ("status", "--check", "--store", agent.store.path)
+    assert "not yet started" in cli(*check, code=1).stderr
+
+    def look(entry):
+        if entry.kind == "model.requested":
+            cli(*check)
+            agent.wait(minutes=30)
+            assert "stalled" in cli(*check, code=1).stderr
+
+    agent.run(1, fast=True, on_event=look)
+    assert "stopped" in cli(*check, code=1).stderr
