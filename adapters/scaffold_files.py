@@ -18,9 +18,11 @@ _SUFFIX = ".txt"
 
 @cache
 def defaults() -> dict[str, Default]:
+    import tomllib  # not `msgspec.toml`, which fails under freezegun
+
     shipped: dict[str, Default] = {}
     for path in sorted((Path(domain.__path__[0]) / "scaffold").glob("*.toml")):
-        shipped |= msgspec.toml.decode(path.read_bytes(), type=dict[str, Default])
+        shipped |= msgspec.convert(tomllib.loads(path.read_text("utf-8")), dict[str, Default])
     return shipped
 
 
@@ -42,9 +44,11 @@ def load(folder: Path) -> dict[str, str]:
 
 def read_agent_file(path: Path) -> dict[str, SettingValue]:
     """Settings at the top or under `[settings]`, `identity`, and strings under `[scaffold]`."""
+    import tomllib
+
     try:
-        tables: dict[str, Any] = msgspec.toml.decode(read_text(path))
-    except (msgspec.MsgspecError, RecursionError) as error:
+        tables = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise MindlogError(f"{path} is not valid TOML: {error}", hint="mend that line") from error
     changes: dict[str, SettingValue] = {}
     for key, value in _flattened(tables, "", path).items():

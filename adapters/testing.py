@@ -22,6 +22,9 @@ from mindlog.projections.prompts import Prompt
 START = "2026-03-09 12:00:00"
 FIXTURES = Path(events.__path__[0]) / "fixtures"
 
+# freezegun's scan of these makes them import more of themselves, with its fake classes built in.
+_LAZY_IMPORTERS = ["anthropic", "huggingface_hub", "mcp", "numpy", "pydantic", "scipy"]
+
 Reply = str | Completion | Failure
 
 
@@ -89,7 +92,7 @@ class TestAgent(Agent):
 
 @contextmanager
 def frozen_clock() -> Iterator[Any]:
-    with freeze_time(START) as clock:
+    with freeze_time(START, ignore=_LAZY_IMPORTERS) as clock:
         yield clock
 
 

@@ -20,7 +20,7 @@ def test_a_nearly_full_context_is_relayed_and_nothing_is_summarised(mindlog_agen
     agent.do("goal", "understand tides")
     will_relay(agent)
     will_relay(agent, "I count tides, and moths too.", first=False)
-    new = agent.think(*[LONG] * 24)
+    new = agent.think(*[LONG] * 32)
     second, third = new.of("incarnation.began")[:2]
     assert (second.origin, second.text) == ("self", "I am the one who counts tides.")
     thoughts = new.of("thought")
@@ -33,7 +33,7 @@ def test_a_nearly_full_context_is_relayed_and_nothing_is_summarised(mindlog_agen
     assert (
         max(sizes) > 0.8 * 2000 and max(r.event.estimate for r in new.of("model.requested")) <= 2000
     )
-    assert len(thoughts) == 24 and agent.status().relays[:2] == [second.position, third.position]
+    assert len(thoughts) == 32 and agent.status().relays[:2] == [second.position, third.position]
     assert agent.diff(second.position - 1, third.position).b.incarnation == 3 and replays(agent)
 
 
