@@ -69,7 +69,6 @@ class Branching(Running):
     ) -> Self:
         lineage, position = self.store.resolve(parse_ref(ref, self.branch))
         withheld = [self.show(each, at=f"{lineage.branch}@{position}").event for each in withhold]
-        operator.check_withheld(withheld)
         parent, pinned = lineage.owner(position), pin_files(changes or {})
         shipped = scaffold_files.defaults() if pinned else {}
         journal = Journal(self.store, Branch(name, parent, position))
@@ -80,7 +79,7 @@ class Branching(Running):
             parent=parent,
             seed=chosen_seed(seed),
             blank=blank,
-            withheld=tuple(sorted({event.position for event in withheld})),
+            withheld=operator.withheld_positions(withheld),
         )
 
         def stage() -> None:

@@ -55,7 +55,7 @@ def _apply(job: Job, item: MemoryStaged, *, approved: bool) -> None:
     if item.category not in ("identity", "dissolve"):
         nearest = job.rank(lambda _: nearest_memory_query(mind, cause.position, span_of(item)))
     step = job.step(Decision, lambda: _applied(job, item, nearest, approved))
-    if isinstance(step, SelfRevised) and isinstance(step.text, str) and step.text:
+    if isinstance(step, SelfRevised) and not step.sources:
         job.step(Decision, lambda: _applied(job, item, nearest, approved))
 
 
@@ -83,7 +83,7 @@ def _applied(job: Job, item: MemoryStaged, nearest: Ranking | None, approved: bo
             category=item.category,
             sources=item.sources,
             supersedes=item.replaces,
-            text=span_of(item),
+            text=item.text,
         )
     lines = mind.state.self_document.lines
     heading = next((line for line in lines if mind.text(line) == f"## {item.heading}"), 0)
@@ -95,7 +95,7 @@ def _applied(job: Job, item: MemoryStaged, nearest: Ranking | None, approved: bo
         replaces=item.replaces,
         before=end_of_section(mind, heading) if heading else 0,
         sources=item.sources,
-        text=span_of(item),
+        text=item.text,
     )
 
 

@@ -27,6 +27,7 @@ from mindlog.events import (
     SettingChanged,
     SettingValue,
 )
+from mindlog.projections.history import span_of
 
 MAX_TEXT_CHARACTERS = 200_000
 SHIPPED = "mindlog"
@@ -211,13 +212,15 @@ def _shipped(name: str, default: Default, causes: tuple[int, ...]) -> ScaffoldSe
     )
 
 
-def check_withheld(withheld: Sequence[Event]) -> None:
+def withheld_positions(withheld: Sequence[Event]) -> tuple[int, ...]:
+    """With each event, the one in which its text is stored."""
     for event in withheld:
         if not isinstance(event, _MAY_BE_WITHHELD):
             raise MindlogError(
                 f"event {event.position} ({event.kind}) cannot be withheld",
                 hint="withhold a thought, message, memory or result; --set changes a prompt",
             )
+    return tuple(sorted({at for e in withheld for at in (e.position, span_of(e).position)}))
 
 
 def _check_fits(mind: Mind, text: str, what: str) -> None:

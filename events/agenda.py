@@ -1,6 +1,6 @@
 """Goals, attention and rest."""
 
-from mindlog.events.base import Count, Decision, Microseconds, Position, Span
+from mindlog.events.base import Count, Decision, Microseconds, Position
 
 
 class GoalChanged(Decision, frozen=True, kw_only=True, tag="goal.changed"):
@@ -8,7 +8,7 @@ class GoalChanged(Decision, frozen=True, kw_only=True, tag="goal.changed"):
 
     change: str
     goal: Position
-    text: Span | str
+    text: str
 
 
 class AttentionChanged(Decision, frozen=True, kw_only=True, tag="attention.changed"):
@@ -17,7 +17,7 @@ class AttentionChanged(Decision, frozen=True, kw_only=True, tag="attention.chang
     change: str
     skill: str = ""
     material: tuple[Position, ...] = ()
-    text: Span | str = ""
+    text: str = ""
 
 
 class IdleBegan(Decision, frozen=True, kw_only=True, tag="idle.began"):

@@ -26,7 +26,7 @@ class MemoryWritten(Decision, frozen=True, kw_only=True, tag="memory.written"):
     category: str = ""
     sources: tuple[Position, ...] = ()
     supersedes: Count = 0
-    text: Span | str
+    text: str
 
 
 class MemoryRetracted(Input, frozen=True, kw_only=True, tag="memory.retracted"):
@@ -44,4 +44,4 @@ class SelfRevised(Decision, frozen=True, kw_only=True, tag="self.revised"):
     replaces: Count = 0
     before: Count = 0
     sources: tuple[Position, ...] = ()
-    text: Span | str = ""
+    text: str = ""

@@ -66,8 +66,6 @@ def blame(entries: Entries, lines: Iterable[tuple[int, str]]) -> list[BlamedLine
         event = history.event(position)
         trail = [_sighting(entries, echo) for echo in echoes.trail(event, text)]
         earliest = history.event(trail[-1].source) if trail else event
-        # A staged item is the line's own first draft, not an earlier appearance.
-        trail = [seen for seen in trail if seen.kind not in ("memory.staged", "intent.found")]
         blamed.append(
             BlamedLine(
                 line=number,
@@ -125,5 +123,4 @@ def _newly_in_view(entries: Entries, echoes: Echoes, event: Event) -> list[int]:
         for source in map(entries.history.event, sorted(sources))
         if (source.origin in _FROM_OUTSIDE and source.kind != "scaffold.set")
         or isinstance(source, MemoryWritten)
-        or source.kind == "memory.staged"
     ]

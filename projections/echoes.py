@@ -73,10 +73,14 @@ class Echoes:
         return self._in_view[request.position]
 
     def _copied_from(self, event: Event) -> Event | None:
-        text = getattr(event, "text", "")
-        if isinstance(text, Span):
+        """Where the runtime took the words from, if no model wrote them afresh."""
+        if isinstance(text := getattr(event, "text", ""), Span):
             return self._history.event(text.position)
-        return self._history.event(event.cause) if isinstance(event, IntentFound) else None
+        while event.causes and not isinstance(event, Reply | ModelRequested):
+            was_intent, event = isinstance(event, IntentFound), self._history.event(event.cause)
+            if was_intent:
+                return event
+        return None
 
     def _best_echo(self, event: Event, carried: frozenset[str], phrase: str) -> Echo | None:
         """The whole phrase beats shared words, more words beat fewer, and earlier beats later."""

@@ -18,7 +18,7 @@ from mindlog.events import (
     Thought,
 )
 from mindlog.projections.entries import Entries, Entry, Note
-from mindlog.projections.history import Events
+from mindlog.projections.history import Events, span_of
 from mindlog.projections.prompts import parts_of
 
 Trigger = Literal["self", "operator", "schedule", "peer", "unknown"]
@@ -105,16 +105,17 @@ def impact(entries: Entries, position: int) -> Impact:
     descendants = {position}
     first_part_citing: dict[int, int] = {}
     seen_by = []
+    stored = span_of(entries.history.event(position)).position  # an artifact's is in its reply
     for event in entries.history.events(after=position - 1):
         if not descendants.isdisjoint(event.causes):
             descendants.add(event.position)
         if isinstance(event, ModelRequested):
-            index = _first_part_citing(event, position, first_part_citing.get(event.extends))
+            index = _first_part_citing(event, stored, first_part_citing.get(event.extends))
             if index is not None:
                 first_part_citing[event.position] = index
             if index is not None or event.template == position:
                 seen_by.append(Exposure(event.position, event.role, entries.notes(event.position)))
-        elif isinstance(event, EffectRequested) and position in sources_of(entries.history, event):
+        elif isinstance(event, EffectRequested) and stored in sources_of(entries.history, event):
             seen_by.append(Exposure(event.position, event.name, entries.notes(event.position)))
     entry, *triggered = map(entries.at, sorted(descendants))
     return Impact(entry, triggered, seen_by)

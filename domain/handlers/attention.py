@@ -35,7 +35,7 @@ def _changed(job: Job, change: str, found: Ranking | None) -> AttentionChanged:
     material = tuple(hit.position for hit in found.hits) if found else ()
     if change == "set" or not standing:
         return AttentionChanged(
-            **envelope, change="set", skill=skill, material=material, text=brief(job)
+            **envelope, change="set", skill=skill, material=material, text=brief_text(job)
         )
     old = expect(mind.history, standing, AttentionChanged)
     return AttentionChanged(
@@ -43,7 +43,7 @@ def _changed(job: Job, change: str, found: Ranking | None) -> AttentionChanged:
         change=change,
         skill=old.skill if change == "get" else skill or old.skill,
         material=material or old.material,
-        text=old.text if change == "get" else brief(job),
+        text=old.text if change == "get" else brief_text(job),
     )
 
 

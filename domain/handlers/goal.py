@@ -1,6 +1,6 @@
 """Sets, advances, completes or drops a goal."""
 
-from mindlog.domain.handlers.steps import Handler, brief, brief_text
+from mindlog.domain.handlers.steps import Handler, brief_text
 from mindlog.domain.job import Job, Stop
 from mindlog.domain.parsing.arguments import goal_change
 from mindlog.events import GoalChanged
@@ -27,7 +27,7 @@ def _changed(job: Job) -> GoalChanged:
     if change != "set" and not (closest and (len(goals) == 1 or _shared(mind.text(closest), text))):
         raise Stop("failed", "it names no open goal")
     goal = mind.state.position + 1 if change == "set" else closest
-    return GoalChanged(**job.envelope(job.opener.origin), change=change, goal=goal, text=brief(job))
+    return GoalChanged(**job.envelope(job.opener.origin), change=change, goal=goal, text=text)
 
 
 def _shared(a: str, b: str) -> int:

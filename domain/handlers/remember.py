@@ -28,7 +28,7 @@ def _kept(job: Job, nearest: Ranking | None) -> Decision:
         category="correction" if corrects else "lesson" if _TEACHES.search(text) else "note",
         sources=(thought or job.opener.cause,),
         supersedes=nearest.hits[0].position if corrects and nearest and nearest.hits else 0,
-        text=brief(job),
+        text=text,
     )
 
 

@@ -1,9 +1,8 @@
 """Adds a line to the self-document, or takes one out."""
 
-from mindlog.domain.handlers.steps import Handler, brief, brief_text, thought_behind
+from mindlog.domain.handlers.steps import Handler, brief_text, thought_behind
 from mindlog.domain.job import Job, Stop
 from mindlog.domain.parsing.arguments import self_edit
-from mindlog.domain.prompts import narrowed
 from mindlog.domain.selfhood import line_like, why_no_room
 from mindlog.events import SelfRevised
 from mindlog.projections.wording import coverage
@@ -28,8 +27,7 @@ def _revision(job: Job) -> SelfRevised:
     replaces = line_like(mind, words)
     if problem := why_no_room(mind, words, replaces):
         raise Stop("failed", problem)
-    text = narrowed(brief(job), start, end)
-    return SelfRevised(**envelope, replaces=replaces, sources=sources, text=text)
+    return SelfRevised(**envelope, replaces=replaces, sources=sources, text=words)
 
 
 HANDLER = Handler(
