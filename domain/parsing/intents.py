@@ -1,38 +1,22 @@
 """Finding first-person intents in a thought, by rule.
 
-A sentence is an intent when the thinker commits, now, to an act that a handler can do.
-Quoted speech, negation, the past, conditions and vague futures commit to nothing.
+A clause is an intent when the thinker commits (frames), now and in earnest (blockers), in its
+own voice (voice), to an act that a handler can do (acts).
 """
 
-import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from msgspec import Struct
 
+from mindlog.domain.parsing.acts import BY_ANTECEDENT
+from mindlog.domain.parsing.blockers import is_retraction
+from mindlog.domain.parsing.clauses import Act, Cues, acts_in, taken_up
+from mindlog.domain.parsing.voice import own_words
 from mindlog.domain.sentences import sentence_ranges
 
 MAX_SENTENCE_CHARACTERS = 1000
-
-_FILLER = r"(?:(?:now|just|really|also|finally|then|first|actually|try to|go ahead and) )*"
-_COMMITMENT = (
-    r"\b(?:i(?: will|'ll| shall| must)|let me|let's|time to"
-    rf"|i {_FILLER}(?:want|need|intend|plan|choose) to|i(?: have|'ve)? decided to"
-    rf"|i(?:'d| would) (?:like|love) to|i(?:'m| am) {_FILLER}(?:going|about) to) {_FILLER}"
-)
-_IDIOM = r"(?! (?:\w+ ){0,3}off\b)"
-_WRITE = re.compile(
-    rf"{_COMMITMENT}(?:write|draft|pen|jot)\b{_IDIOM}"
-    rf"|\bi(?:'m| am) {_FILLER}(?:writing|drafting)\b(?=.*\bnow\b){_IDIOM}"
-)
-_QUOTED = re.compile(r'"[^"]{0,2000}"|“[^”]{0,2000}”|^>.*', re.MULTILINE)
-_NOT_NOW = re.compile(
-    r"\b(?:some ?day|one day|eventually|tomorrow|later|next (?:week|month|year)|not (?:yet|today))"
-    r"\b|\?\W*$"
-)
-_NOT_A_COMMITMENT = re.compile(
-    r"\b(?:if|unless|whether|when|suppose|maybe|perhaps|not|never|\w+n't|doubt"
-    r"|said|says|told|asked|wrote|reads|thought|operator)\b"
-)
+ANTECEDENT_SENTENCES = 2
 
 
 class Intent(Struct, frozen=True):
@@ -42,14 +26,43 @@ class Intent(Struct, frozen=True):
 
 
 @lru_cache(maxsize=8)
-def parse_intents(text: str) -> tuple[Intent, ...]:
-    """At most one intent for each handler: the first."""
-    own_words = _QUOTED.sub(lambda quote: "_" * (len(quote[0]) - 1) + quote[0][-1], text)
-    for start, end in sentence_ranges(own_words):
-        sentence = own_words[start:end].lower().replace("’", "'")
-        if len(sentence) > MAX_SENTENCE_CHARACTERS or _NOT_NOW.search(sentence):
-            continue
-        act = _WRITE.search(sentence)
-        if act and not _NOT_A_COMMITMENT.search(sentence, 0, act.start()):
-            return (Intent("write", start, end),)
-    return ()
+def parse_intents(
+    text: str, extra: tuple[tuple[str, tuple[str, ...]], ...] = (), peers: tuple[str, ...] = ()
+) -> tuple[Intent, ...]:
+    """In order of appearance, and at most one for each handler: the first.
+
+    `extra` holds further handlers with their cue phrases, and `peers` the names of other agents.
+    """
+    first: dict[str, Intent] = {}
+    for intent in _intents(own_words(text, peers), Cues(extra, peers)):
+        first.setdefault(intent.handler, intent)
+    return tuple(first.values())
+
+
+def _intents(text: str, cues: Cues) -> Iterator[Intent]:
+    ranges = list(sentence_ranges(text))
+    sentences = [
+        text[start:end] if end - start <= MAX_SENTENCE_CHARACTERS else "" for start, end in ranges
+    ]
+    has_acted = False
+    for index, sentence in enumerate(sentences):
+        for act in acts_in(sentence, cues, follows_an_act=has_acted):
+            if any(is_retraction(following.lower()) for following in sentences[index + 1 : index + 2]):
+                break
+            earlier = sentences[max(index - ANTECEDENT_SENTENCES, 0) : index]
+            for handler, back in _resolved(act, earlier, cues):
+                has_acted = True
+                yield Intent(handler, ranges[index - back][0], ranges[index][1])
+
+
+def _resolved(act: Act, earlier: list[str], cues: Cues) -> list[tuple[str, int]]:
+    """Each handler, with how many sentences back its quote has to start."""
+    if act.handler != BY_ANTECEDENT:
+        return [(act.handler, min(len(earlier), 1) if act.points_back else 0)]
+    found: dict[str, int] = {}
+    for back, words in enumerate((act.before, *reversed(earlier))):
+        for handler in taken_up(words, act, cues):
+            found.setdefault(handler, back)
+        if len(found) >= act.count:
+            break
+    return list(found.items())[: act.count]
