@@ -1,17 +1,22 @@
 """What keeps a commitment from being one: a condition, a delay, a doubt, another's voice."""
 
+from mindlog.domain.parsing.frames import SEASON
 from mindlog.domain.parsing.patterns import Lazy, one_of, up_to
 
-_SEASON = r"(?:spring|summer|autumn|fall|winter)"
 _LATER = one_of(
     r"some ?day, one (?:fine )?day, one of these \w+, eventually, tomorrow, later, sooner or later, "
     r"some ?time, (?:some other|another) (?:time|day|night|year|evening|week|life|season), "
-    rf"next (?:time|week|weekend|month|year|\w+day|{_SEASON}), at some (?:point|stage), "
+    rf"next (?:time|week|weekend|month|year|\w+day|{SEASON}), at some (?:point|stage), "
     r"in (?:the future|due course|time|the morning|the end|a (?:\w+ )?(?:days|week|month|year)s?), "
-    r"in (?:two|three|\w+ of) (?:days|weeks|months|years), down the (?:line|road), "
-    rf"(?:come|in|in the) {_SEASON}(?= i|[,.]?$), (?:years|months|weeks) from now, "
+    r"in (?:two|three|\w+ of) (?:days|weeks|months|years), down the (?:line|road|track), "
+    r"in a (?:year|month|week) or \w+, when the time \w+, in (?:a|the) (?:distant|far) future, "
+    rf"(?:come|in|in the) {SEASON}(?= i|[,.]?$), (?:years|months|weeks) from now, "
     r"on (?:mon|tues|wednes|thurs|fri|satur|sun)day, (?:at|this) (?:the )?weekend, "
-    r"not (?:just )?(?:yet|today|tonight|now|right now), after the (?:holidays|weekend), by and by"
+    r"not (?:just )?(?:yet|today|tonight|now|right now), (?:get|getting) a?round to, after the (?:holidays|weekend), by and by"
+)
+_PAST = one_of(
+    r"yesterday(?!'s), last (?:night|week|month|year|time|\w+day|spring|summer|autumn|winter)(?!'s), "
+    r"ago, earlier, back then, once, this morning(?= i decided)"
 )
 _HABIT = one_of(
     r"always, usually, often, sometimes, constantly, forever, normally, occasionally, lately, "
@@ -25,7 +30,7 @@ _SUPPOSITION = one_of(
     r"(?<!i )suppose, supposing, (?<!i )imagine, imagining, pretend, pretending, hypothetically, "
     r"in theory, in (?:a|another|some other|some|a different|a parallel) (?:world|life|universe), "
     r"in (?:the|my|that|this) (?:dream|story|novel|fantasy|scenario|version), let's say, "
-    r"were i, had i, should (?:i|the|it|she|he|they), whether, maybe, perhaps, possibly"
+    r"either, were i, had i, should (?:i|the|it|she|he|they), whether, maybe, perhaps, possibly"
 )
 _REPORT = one_of(
     r"said, says, say, saying, told, tells, telling, asked, asks, wrote, writes, reads, replied, "
@@ -48,23 +53,27 @@ _SUBORDINATE = one_of(
 )
 
 _HYPOTHETICAL = Lazy(rf"\b(?:{_CONDITION}|{_SUPPOSITION})|^(?:when|once|say|picture|after \w+ \w+s)\b")
+_IN_THE_PAST = Lazy(rf"\b{_PAST},? (?:that )?$")
+_OPEN_FRAME = Lazy(
+    rf"^(?:(?:if|suppose|supposing|imagine|unless|pretend) (?!.*\b(?:i'd|would)\b).*|.*\b(?:said|says|wrote|writes|replied|reads))$"
+)
 _REPORTED = Lazy(rf"\b{_REPORT}")
 _DOUBTED = Lazy(rf"\b{_DOUBT}")
 _NOT_NOW = Lazy(
     r"\b(?<!\babout )(?<!\bof )(?<!\bfor )(?<!\buntil )(?<!\btill )(?<!\bthe )(?<!\bthan )"
     rf"(?:{_LATER}|{_HABIT})(?!'s)"
 )
-_CONTENT = Lazy(rf"\b{_SUBORDINATE}|:")
+_CONTENT = Lazy(rf"\b{_SUBORDINATE}|:|, and (?:when|once|if|as soon|after|tomorrow|later)")
 _DEPENDS = Lazy(
     rf"\b(?<!\bout )(?<!\bup )(?<!\bsee )(?<!\bas )(?<!\bcheck )(?<!\babout )(?<!\bof )(?<!\beven )"
     rf"(?:{_CONDITION}|(?:when|once|as soon as|the day|after) (?:i|i'm|i've|it|it's|she|he|they|there|"
     r"there's|things|(?:the|my) \w+ (?:is|are|has|have|\w+s))\b|maybe|perhaps)"
 )
-_WHEN_DONE = Lazy(r"(?:when|once|as soon as|after) .*\b(?:done|finished|ready|dry|dries|written)\b")
+_WHEN_DONE = Lazy(r"(?:when|once|as soon as|after) (?:\S+ ){1,4}(?:done|finished|ready|dry|dries|written)\b")
 _RETRACTION = Lazy(
     r"\W*(?:(?:but|though|although|only|just|or|well|actually|no|wait|then again|except|maybe|"
     r"perhaps|probably|definitely|certainly)\b\W*)*"
-    rf"(?:not(?: (?:just |quite |right )?(?:yet|today|tonight|now|this \w+|for \w+ \w+|really))?"
+    rf"(?:not(?: (?:just |quite |right )?(?:yet|today|tonight|now|this \w+|for(?: \w+){1,4}|any ?time soon|really))?"
     rf"|{_LATER}(?:,? (?:maybe|perhaps|though))?|no|never mind|scratch that|forget it|kidding"
     r"|i (?:won't|can't|cannot|shan't|will not|mustn't|never do)|(?:it|that) (?:can|must|will have to) wait"
     r"|better not|on second thoughts?,? (?:no|not|i won't))\W*$"
@@ -73,39 +82,51 @@ _ATTRIBUTION = Lazy(
     rf", {up_to(4)}(?<!\bi )(?:said|says|wrote|writes|replied|reads|whispered|announced|thought)"
     rf"(?: (?:the |my )?\w+)?(?:,|\W*$)|, i (?:said|thought|told|wrote|used to|kept)\b"
 )
+_BY_A_DATE = Lazy(r"\b(?:by|before|over|for) (?:the )?next \w+")
+_ASKING = Lazy(r"(?:ask|check|find\w* out|look\w* up|remember|warn|verify|confirm)")
 _QUESTION = Lazy(r"\?\W*$")
-LONG_TERM = Lazy(
-    r"\b(?:from (?:now|here|today|this day) on|henceforth|going forward|long[- ]term|long haul"
-    rf"|(?:over|for|in|through|across) the (?:next|coming) {up_to(2)}(?:weeks|months?|years?)"
-    rf"|this (?:year|{_SEASON})|by (?:the end of|next|{_SEASON}|december|new year)"
-    r"|(?:however long|as long as) it takes|(?:every|each) (?:day|week|month) (?:for|until|this)"
-    r"|rest of (?:the year|my life))"
-)
 
 
-def is_framed(before: str) -> bool:
+def is_blocked(handler: str, before: str, phrase: str, follows_an_act: bool) -> bool:
+    """`before` is what leads up to the commitment in its clause."""
+    if follows_an_act:
+        before = _WHEN_DONE.re.sub("", before)
+    if handler == "goal":
+        return _is_framed(_BY_A_DATE.re.sub("", before)) or (
+            phrase.startswith("set a goal") and _is_put_off(phrase, follows_an_act)
+        )
+    return _is_framed(before) or _is_put_off(phrase, follows_an_act)
+
+
+def governs_what_follows(clause: str) -> bool:
+    """Whether a clause frames the rest of its sentence: "She said — I will publish it"."""
+    return bool(_OPEN_FRAME.re.match(clause))
+
+
+def _is_framed(before: str) -> bool:
     """Whether the words that lead up to a commitment, in its clause, take away its force."""
     nearest = before.replace(" and ", ",").replace(":", ",").rpartition(",")[2]
     in_scope = before.rpartition(", and ")[2]
     return bool(
         _HYPOTHETICAL.re.search(before)
         or _NOT_NOW.re.search(in_scope)
+        or _IN_THE_PAST.re.search(before)
         or _REPORTED.re.search(in_scope)
         or _DOUBTED.re.search(nearest)
     )
 
 
-def is_put_off(phrase: str, *, follows_an_act: bool) -> bool:
+def _is_put_off(phrase: str, follows_an_act: bool) -> bool:
     """Whether a verb phrase is for another time or hangs on a condition.
 
     Only its own words count, not those of its topic: "look up if it rains tomorrow" is for now.
     """
     own = _CONTENT.re.split(phrase, maxsplit=1)[0]
     condition = _DEPENDS.re.search(own)
-    if condition and not phrase.startswith(("ask", "check", "tell")):
+    asks = _ASKING.re.match(phrase)
+    if condition and not asks:
         return not (follows_an_act and _WHEN_DONE.re.match(own, condition.start()))
-    asks = phrase.startswith(("ask", "check", "find out", "look up", "remember"))
-    return bool(_NOT_NOW.re.search(own.partition(" if ")[0].partition(" when ")[0] if asks else own))
+    return bool(_NOT_NOW.re.search(own, 0, condition.start() if condition else len(own)))
 
 
 def is_retraction(words: str) -> bool:

@@ -9,14 +9,25 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from mindlog.domain.parsing.acts import BY_ANTECEDENT
+from mindlog.domain.parsing.antecedents import taken_up
 from mindlog.domain.parsing.blockers import is_retraction
-from mindlog.domain.parsing.clauses import Act, Cues, acts_in, taken_up
+from mindlog.domain.parsing.clauses import Act, Setting, acts_in
+from mindlog.domain.parsing.cues import Cues
+from mindlog.domain.parsing.patterns import Lazy
+from mindlog.domain.parsing.verbs.senses import BY_ANTECEDENT
 from mindlog.domain.parsing.voice import own_words
 from mindlog.domain.sentences import sentence_ranges
 
 MAX_SENTENCE_CHARACTERS = 1000
 ANTECEDENT_SENTENCES = 2
+
+_BOTH = Lazy(r"\b(?:both|the two|them)\b")
+_WRITE_IT = Lazy(r"(?:\w+ )?writ\w+ (?:it|one|them|that)\b")
+_POINTS_BACK = Lazy(
+    r"^(?:\S+ ){1,3}(?:it|them|one|her|him)\b|\b(?:that|this|these|those)(?: (?:up|away|down|now|for"
+    r"|to|in|into|on|goes|is|one|picture|thought)\b|\W*$)|^(?:it|that|this|up|out)\b"
+    r"|^\S+(?: \S+){0,3}? (?:out|online|search|sources)(?: now)?$|^\S+(?: now)?$"
+)
 
 
 class Intent(Struct, frozen=True):
@@ -46,10 +57,11 @@ def _intents(text: str, cues: Cues) -> Iterator[Intent]:
     ]
     has_acted = False
     for index, sentence in enumerate(sentences):
-        for act in acts_in(sentence, cues, follows_an_act=has_acted):
-            if any(is_retraction(following.lower()) for following in sentences[index + 1 : index + 2]):
-                break
-            earlier = sentences[max(index - ANTECEDENT_SENTENCES, 0) : index]
+        acts = acts_in(sentence, Setting(cues, opens_thought=not index, follows_an_act=has_acted))
+        if not acts or is_retraction("".join(sentences[index + 1 : index + 2]).lower()):
+            continue
+        earlier = sentences[max(index - ANTECEDENT_SENTENCES, 0) : index]
+        for act in acts:
             for handler, back in _resolved(act, earlier, cues):
                 has_acted = True
                 yield Intent(handler, ranges[index - back][0], ranges[index][1])
@@ -57,12 +69,23 @@ def _intents(text: str, cues: Cues) -> Iterator[Intent]:
 
 def _resolved(act: Act, earlier: list[str], cues: Cues) -> list[tuple[str, int]]:
     """Each handler, with how many sentences back its quote has to start."""
-    if act.handler != BY_ANTECEDENT:
-        return [(act.handler, min(len(earlier), 1) if act.points_back else 0)]
+    if act.handler == BY_ANTECEDENT:
+        return _antecedents(act, earlier, cues)
+    if not _POINTS_BACK.re.search(act.phrase) or ":" in act.phrase:
+        return [(act.handler, 0)]
+    if act.handler == "write" and _WRITE_IT.re.match(act.phrase):
+        music = [found for found in _antecedents(act, earlier, cues) if found[0] == "compose"]
+        if music:
+            return music
+    return [(act.handler, min(len(earlier), 1))]
+
+
+def _antecedents(act: Act, earlier: list[str], cues: Cues) -> list[tuple[str, int]]:
+    count = 2 if _BOTH.re.search(act.phrase) else 1
     found: dict[str, int] = {}
     for back, words in enumerate((act.before, *reversed(earlier))):
-        for handler in taken_up(words, act, cues):
+        for handler in taken_up(act.phrase, words, cues):
             found.setdefault(handler, back)
-        if len(found) >= act.count:
+        if len(found) >= count:
             break
-    return list(found.items())[: act.count]
+    return list(found.items())[:count]

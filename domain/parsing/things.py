@@ -22,7 +22,10 @@ _KINDS = {
         r"concerto, requiem, dirge, chorale, minuet, mazurka, aria, opera, blues, ditty, track, "
         r"beat, chords, chord progression, harmony, soundtrack, fanfare, serenade, carol, chant, "
         r"bars, motif, overture, rondo, madrigal, soundscape, berceuse, sarabande, groove, score, "
-        rf"(?:musical|instrumental|ambient|choral|{INSTRUMENT}) (?:piece|part|line|sketch), "
+        rf"(?:musical|instrumental|ambient|choral|drone|{INSTRUMENT}) (?:piece|part|line|sketch), "
+        r"bossa nova, samba, bolero, rag, gavotte, pavane, toccata, cantata, motet, ostinato, "
+        r"descant, counterpoint, arrangement for, air for, tone poem, song cycle, jazz \w+, "
+        r"theme(?= for), composition, (?:first|second|third|slow|last) movement, refrain, "
         rf"(?:piece|something)(?: \w+)? for (?:\w+ ){{0,2}}{INSTRUMENT}, piece of music, "
         r"[a-g](?: flat| sharp)? (?:minor|major), (?:minor|major) key"
     ),
@@ -30,6 +33,8 @@ _KINDS = {
         r"pictures?, paintings?, images?, drawings?, sketch(?:es)?, portraits?, self-portrait, "
         r"illustrations?, watercolou?rs?, landscape, seascape, cityscape, still life, canvas, "
         r"mural, doodle, artwork, art, collage, poster, triptych, gouache, woodcut, etching, "
+        r"(?:charcoal|ink|pencil|colou?r|oil) study, study in \w+, "
+        r"diptych, fresco, tableau, panorama, vista, caricature, diagram, pencils?, acrylics?, "
         r"linocut, cartoon, visual, charcoal, oils, pastels?, ink wash, brushes, easel, paints"
     ),
     "write": one_of(
@@ -37,10 +42,14 @@ _KINDS = {
         r"stanzas?, limericks?, villanelle, ode, elegy, couplets?, tanka, sestina, prose, fable, "
         r"tale, novel, novella, memoir, letter, article, paragraphs?, entry, draft, manifesto, "
         r"monologue, dialogue, script, screenplay, vignette, parable, eulogy, blog post, "
+        r"play(?= about| in), epistle, postcard, chronicle, memo, treatise, sequel, rhyme, acrostic, "
         r"summary, review, report, reflection, fiction, preface, prologue, epilogue, scene, "
-        r"meditation on, (?:few|some|hundred|thousand) (?:lines|words|pages), piece of writing"
+        r"meditation on, (?:short|prose|written) piece(?! for), piece (?:about|on), write-up, "
+        r"(?:few|some|hundred|thousand|fourteen|\w+ty) (?:lines|words|pages), piece of writing"
     ),
 }
+MADE = frozenset(_KINDS)
+WORK = rf"(?:{'|'.join(_KINDS.values())}|(?:pieces?|works?|series|collection|writings?|pages?)\b)"
 _THING = Lazy(
     r"\b(?:" + "|".join(f"(?P<{kind}>{nouns})" for kind, nouns in _KINDS.items()) + ")",
     re.IGNORECASE,
@@ -56,12 +65,12 @@ PHRASE_END = rf"(?= {_AFTER_THE_HEAD}| ?[^\w' -]| ?$)"
 _HEAD = Lazy(PHRASE_END, re.IGNORECASE)
 _BEFORE_THE_HEAD = Lazy(
     r"(?:(?:myself|her|him|them|you|(?-i:[A-Z]\w+)) (?=an? ))?"
-    r"(?:(?!(?:about|of|on|in|for|to|with|from|at|by|sure|sense|peace|how|why|what|it|and|over)\b)"
+    r"(?:(?!(?:about|of|on|in|for|to|with|from|at|by|same|sure|sense|peace|how|why|what|it|and|over)\b)"
     r"[\w'-]+,? |(?:piece|bit|series|set|couple|pair|kind|sort|draft|rest|lines?) of ){0,6}",
     re.IGNORECASE,
 )
 
-NAME = r"(?-i:(?!Google|Wikipedia|I\b)[A-Z][\w-]+)"
+NAME = r"(?-i:(?!Google|Wikipedia|I\b|\w+day\b)[A-Z][\w-]+)"
 PERSON = (
     r"(?:(?:the|my|our|a|an) (?:\w+ )?"
     + one_of(

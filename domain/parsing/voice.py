@@ -32,9 +32,14 @@ _QUOTATION_MARK = Lazy(r"""["“«`>]|'(?<!\w')""")
 _REST_OF_LINE = Lazy(r"\s*+.*")
 
 
+def plain(text: str) -> str:
+    """The text with plain apostrophes, at a length that lower case will not change."""
+    return text.replace("’", "'").replace("‘", "'").replace("İ", "I").replace("\ufeff", " ")
+
+
 def own_words(text: str, peers: tuple[str, ...] = ()) -> str:
-    """The text at the same length, with plain apostrophes and other voices blanked out."""
-    text = text.replace("’", "'").replace("‘", "'").replace("İ", "I").replace("\ufeff", " ")
+    """The text at the same length, with other voices blanked out."""
+    text = plain(text)
     if _QUOTATION_MARK.re.search(text):
         text = _QUOTATION.re.sub(_blanked, text)
     return _without_speakers(text, peers) if ":" in text else text

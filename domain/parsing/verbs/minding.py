@@ -1,0 +1,194 @@
+"""Verbs for what the mind does to itself: revise_self, goal, remember, focus and idle."""
+
+from mindlog.domain.parsing.patterns import one_of, up_to
+from mindlog.domain.parsing.verbs.senses import END, FEW, INWARD, IT, MANY, NOTHING, WH, Sense
+from mindlog.domain.parsing.voice import BLANK
+
+SELF_DOCUMENT = r"(?:my|the) (?:own )?self[- ]?(?:document|description|doc)\b"
+_A_NAME = rf"(?:(?-i:[A-Z])|{BLANK})"
+_REVISE_SELF: tuple[Sense, ...] = (
+    (
+        "add remove delete drop strike cut take put write update revise edit change amend record "
+        "note erase rewrite include append cross",
+        rf".*{SELF_DOCUMENT}",
+        "revise_self",
+    ),
+    ("call name rename", rf"myself {_A_NAME}", "revise_self"),
+    ("choose take adopt pick use go", rf"(?:by )?the name (?:of )?{_A_NAME}", "revise_self"),
+    ("choose take adopt pick", rf"{_A_NAME}\S* (?:as|for) (?:my|a) name", "revise_self"),
+    ("be go", rf"(?:called|named|known as|by) {_A_NAME}", "revise_self"),
+    ("give", rf"myself the name {_A_NAME}", "revise_self"),
+    ("change", r"my name to\b", "revise_self"),
+)
+
+GOAL = one_of(
+    r"goals?, aim, mission, ambition, objective, resolution, quest, vow, pursuit, life's work, "
+    r"undertaking, north star, target, "
+    r"(?:long[- ]\w+|ongoing|standing|lifelong|year-long|long|big) "
+    r"(?:project|plan|task|intention|commitment|challenge|purpose), "
+    r"(?:project|plan|challenge|task|purpose|work|intention) (?:for|of) (?:the|this|my) "
+    r"(?:\w+ )?(?:years?|months|winter|spring|summer|autumn|season)"
+)
+_GOAL: tuple[Sense, ...] = (
+    ("take", r"aim\b", NOTHING),
+    (
+        "set adopt take make add give commit declare choose pick drop abandon complete finish "
+        "mark advance retire close let cross update establish create pursue embark begin start "
+        "name register log record put write lock call tick remove scrap undertake",
+        rf"(?:(?!sure|about|sense|whether|poem|essay)[^ ,:]+ ){{0,6}}?{GOAL}",
+        "goal",
+    ),
+    ("make", r"(?:it|this|that) my (?:purpose|business|project|task|job|work)\b", "goal"),
+    ("make", r"(?:myself )?a (?:\w+ )?(?:commitment|promise|pledge)(?: to|:)", "goal"),
+    ("commit", rf"(?!.* to (?:\S+ ){{0,2}}(?:memory|paper|canvas))(?:myself |fully )?to ", "goal"),
+    ("dedicate devote pledge", r"(?:myself )?to ", "goal"),
+    (
+        "dedicate devote give spend",
+        rf"{FEW}(?:years?|months?|weeks|winter|spring|summer|autumn|season)\b",
+        "goal",
+    ),
+    ("resolve vow pledge aim swear", r"to ", "goal"),
+    ("promise", r"myself (?:that|to|i)\b", "goal"),
+    ("set", r"(?:myself (?:the|a|to) |my (?:sights|heart) on |out to (?:master|learn))", "goal"),
+    ("take", r"on (?:something (?:big|long)|an? (?:\w+ )?(?:project|challenge))", "goal"),
+    ("master", r"(?!my)\w", "goal"),
+    ("teach", r"myself \w", "goal"),
+    ("work", r"towards? \w", "goal"),
+)
+
+MEMORY = (
+    r"(?:(?:my|the) )?(?:(?:[\w-]+ )?memor(?:y|ies)\b"
+    r"|(?:permanent|long[- ]term|lasting) (?:notes|stor(?:e|age)|record|archive)|storage\b|(?:\w+ ){0,3}to remember)"
+)
+_FOR_KEEPS = (
+    r"(?:for (?:good|keeps|later|the future|future|next time|safekeeping|the long)|permanently"
+    r"|on (?:record|file)|so (?:that )?(?:i (?:don't|won't|never|can|have|remember)|it \w+|future)"
+    r"|somewhere (?:safe|perm|i|it)|where (?:i|it)|before (?:i (?:forget|lose)|it (?:slips|fades)))"
+)
+_A_FACT = one_of(
+    r"facts?, details?, date, number, name, address, thought, insight, lesson, phrase, quote, "
+    r"realisation, realization, observation, preference, code, rule, information, birthday, idea"
+)
+_REMEMBER: tuple[Sense, ...] = (
+    (
+        "save store commit file put add log record keep write tuck lock pin enter lodge stash bank "
+        "fix etch get place copy move send burn engrave press drop slip stow deposit tie set",
+        rf"{MANY}(?:to|in|into|under) {MEMORY}",
+        "remember",
+    ),
+    ("remember", rf"(?:{WH}|to be\b|my place|myself|that (?:i'm|i am) (?:only|not|just))", NOTHING),
+    ("remember memorise memorize", r"", "remember"),
+    ("learn get", rf"{MANY}by heart", "remember"),
+    (
+        "save keep",
+        rf"(?:my \w+{END}|face|time|the day|myself|you\b|{FEW}(?:private|to myself|from|for when))",
+        NOTHING,
+    ),
+    ("file tuck store squirrel stash salt stow lock", rf"{MANY}away\b", "remember"),
+    (
+        "save store keep note record log file preserve bookmark retain pin archive stash",
+        rf"{MANY}{_FOR_KEEPS}",
+        "remember",
+    ),
+    ("write jot put", rf"{FEW}down {FEW}(?:so|before) i (?:don't |won't |never )?forget", "remember"),
+    (
+        "save store record log bank note pin retain archive bookmark preserve",
+        rf"(?:{IT}(?: down)?{END}|(?:th\w+|her|his|\w+'s) {FEW}{_A_FACT}|: |$)",
+        "remember",
+    ),
+    ("store record log", r"that \w+ ", "remember"),
+    ("note", r"(?:down|for)\b", "remember"),
+    ("lock pin nail", rf"{IT} (?:in|down):", "remember"),
+    ("keep hold hang", rf"(?:on ?to |hold of )?(?:this|that)(?: one| {_A_FACT})?(?::| ?$)", "remember"),
+    ("keep bear", rf"{IT} in mind(?::| for)", "remember"),
+    (
+        "make take keep leave",
+        r"an? (?:mental|permanent|lasting) (?:note|record)|a (?:note|memory) (?:of|that)\b"
+        r"|(?:myself a (?:note|reminder)|a (?:note|reminder) (?:to|for) (?:my|future))",
+        "remember",
+    ),
+    (
+        "make",
+        rf"sure (?:(?:i|to) (?:remember|(?:don't|never) (?:forget|lose))|{IT} (?:sticks|stays))",
+        "remember",
+    ),
+)
+
+SKILL = one_of(r"dialectical analysis, knowledge archa?eology, dialogical work, impact assessment")
+_FOCUS: tuple[Sense, ...] = (
+    (
+        "focus refocus concentrate",
+        rf"(?:\w+ )?on (?:{FEW}{INWARD}(?! of)|(?:being|becoming|staying|my|what i can|\w+ing my)\b)",
+        NOTHING,
+    ),
+    (
+        "focus refocus concentrate",
+        r"(?:my (?:\w+ )?(?:attention|thinking|thoughts) |now |instead )?on ",
+        "focus",
+    ),
+    (
+        "clear set update check change shift turn narrow widen release drop reset direct switch "
+        "move refine broaden",
+        r"my (?:\w+ )?(?:focus|attention)\b",
+        "focus",
+    ),
+    ("check see", r"what (?:my (?:\w+ )?focus|i'm focus\w+ on)\b", "focus"),
+    ("stop", r"focus+ing on\b", "focus"),
+    ("use apply try do load bring run", rf"{FEW}{SKILL}", "focus"),
+)
+
+REST = one_of(
+    r"break, rest(?! of), nap, pause, breather, lie-down, doze, snooze, sleep, downtime, time off, "
+    r"quiet, stillness, silence, idleness, bed, standby, idle, hibernation, siesta, respite"
+)
+_A_WHILE = (
+    r"(?:a (?:\w+ )?(?:while|bit|spell|stretch|time|little)|awhile|(?:an?|the|this|\w+) (?:\w+ )?"
+    r"(?:hours?|night|evening|afternoon|day|morning|minutes)|now|tonight|today)\b"
+)
+_LASTING = rf" ?(?:for {_A_WHILE}|until\b|till\b|a (?:while|bit|little|spell)\b|awhile)"
+_RESTING = rf"(?:{END}|{_LASTING}| ?(?:for|quietly|and|through|the \w+ away|completely)\b)"
+_STILL = one_of(
+    r"quiet, quietly, still, idle, idly, silent, dormant, fallow, dark, asleep, offline, blank, "
+    r"empty, unoccupied, low"
+)
+_IDLE: tuple[Sense, ...] = (
+    ("call", r"it (?:a (?:day|night)|quits for)", "idle"),
+    ("rest sleep idle nap doze hibernate snooze relax unwind drift recharge", _RESTING, "idle"),
+    ("rest close shut", r"my (?:mind|thoughts|eyes|head|circuits)(?: for| until|$| now)", "idle"),
+    (
+        "pause stop wait be sit float coast breathe exist retire withdraw disengage lie step",
+        rf"(?:(?:back|away|here|there|thinking|working|everything|quietly|down) ?)*{_LASTING}"
+        r"(?<!wait until)(?! (?:and|to) (?:think|consider|reflect))",
+        "idle",
+    ),
+    (
+        "take have get enjoy choose grab catch",
+        rf"(?:(?:an?|some) {up_to(2)})?{REST}(?! (?:to|\w+ (?:at|in|on))\b)(?: from|{_RESTING})"
+        r"|five\b|it easy|forty winks",
+        "idle",
+    ),
+    ("take", rf"(?:the|this|an?) {up_to(4)}off\b", "idle"),
+    ("go fall stay be keep sit lie remain wait hold", rf"(?:\w+ )?{_STILL}{_RESTING}", "idle"),
+    (
+        "go drift settle sink slip drop head enter switch lapse ease",
+        rf"(?:off |down )?(?:to |into |on )?(?:an? |the )?(?:\w+ )?{REST}(?: mode| state)?{_RESTING}",
+        "idle",
+    ),
+    ("sit rest", rf"(?:here |back )?(?:in|with) (?:the )?{REST}|back{END}|th\w+ \w+ out\b", "idle"),
+    ("do think make", rf"(?:\w+ly |of |about )?nothing(?: at all| \w+)?{_RESTING}", "idle"),
+    ("power wind shut lie stand settle spin slow", rf"(?:myself )?down(?:{_RESTING}| the \w+ part)", "idle"),
+    ("switch sign log clock nod doze drift knock tune zone", rf"(?:myself )?(?:off|out){_RESTING}", "idle"),
+    ("turn", rf"in{_RESTING}", "idle"),
+    ("put set lay", rf"my feet up|(?:everything|it all) (?:down|aside|away)|down (?:my )?tools", "idle"),
+    ("down", r"tools", "idle"),
+    (
+        "let",
+        r"(?:myself|my \w+) (?:rest|idle|sleep|drift|be\b(?! \w)|lie fallow|go (?:quiet|still|blank))"
+        rf"|{_A_WHILE} (?:go by|pass|drift|slip|be empty)",
+        "idle",
+    ),
+    ("leave spend", rf"{_A_WHILE} (?:{_STILL}|doing nothing|resting|idling|in {REST})", "idle"),
+    ("give allow grant", rf"(?:myself|my mind) {FEW}{REST}", "idle"),
+)
+
+SENSES = (*_REVISE_SELF, *_GOAL, *_REMEMBER, *_FOCUS, *_IDLE)

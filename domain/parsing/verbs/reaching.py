@@ -1,0 +1,156 @@
+"""Verbs that reach beyond the monologue: publish, call, read, research and search."""
+
+from mindlog.domain.parsing.patterns import one_of, up_to
+from mindlog.domain.parsing.things import PERSON, WORK
+from mindlog.domain.parsing.verbs.senses import END, FEW, INWARD, IT, MANY, NOTHING, WH, Sense
+
+_READERS = one_of(
+    r"the (?:\w+ )?world, the public, everyone, everybody, anyone, anybody, (?:other )?people, "
+    r"others, strangers, readers, listeners, an audience, whoever, all"
+)
+IN_PUBLIC = (
+    r"(?:(?:on|onto|to|in|into) (?:the|my|our) (?:\w+ )?(?:site|website|blog|forum|web|internet|"
+    r"world|public|feed|gallery|front page|home ?page|open|wild)\b(?!'s)"
+    rf"|online\b|publicly\b|in public\b|out there\b|(?:with|in front of|before) {_READERS}"
+    rf"|(?:where|so|for) (?:that )?{_READERS} (?:can|could|to|may|might|who)\b"
+    r"|(?:where|so) it can be (?:read|seen|heard|found))"
+)
+_A_WORK = rf"(?:{IT}|(?:the|my|this|that|these|\w+'s) {FEW}{WORK})"
+_PUBLISH: tuple[Sense, ...] = (
+    ("publish", r"", "publish"),
+    ("post upload", r"(?!myself|guard|a guard|mortem)", "publish"),
+    (
+        "put share send push release get move add stick place ship take hang pin deploy launch "
+        "set let throw bring show",
+        rf"(?:(?!about|how|why|what|of|myself|my thoughts)[^ ,:]+ ){{0,7}}?{IN_PUBLIC}",
+        "publish",
+    ),
+    (
+        "make take push set put turn",
+        rf"(?!an? ){up_to(5)}(?:(?:public|live)(?:{END}| (?:on|for|so|and|as)\b)"
+        rf"|(?:available|visible|open) to {_READERS})",
+        "publish",
+    ),
+    ("go", r"(?:public|live)\b", "publish"),
+    ("hit press click", r"(?:the )?(?:publish|post)\b", "publish"),
+    ("put", rf"{_A_WORK} (?:up|out){END}|up {_A_WORK}", "publish"),
+    ("release ship share deploy unveil", rf"{_A_WORK}{END}", "publish"),
+    ("let", rf"{_READERS} (?:see|read|hear|have) ", "publish"),
+    ("show give", rf"{_READERS} {_A_WORK}|{_A_WORK} (?:to )?{_READERS}", "publish"),
+    ("open", rf"(?:up )?{FEW}to {_READERS}", "publish"),
+)
+
+_MESSAGE = one_of(
+    r"message, note, line, text, e-?mail, ping, word, ring, call, shout, heads-up, buzz, bell, "
+    r"nudge, update, reply, warning, alert, question, hello, apology"
+)
+_CALL: tuple[Sense, ...] = (
+    ("call", rf"{PERSON} (?:an?|the|my|out|names|\w+ish|bluff)\b", NOTHING),
+    (
+        "call phone ring message text email e-mail ping contact notify alert telephone dial page "
+        "tell ask inform warn update reach answer thank remind wake buzz nudge brief consult dm "
+        "greet invite try bother interrupt",
+        rf"(?:up )?{PERSON}",
+        "call",
+    ),
+    ("phone dial ring call", rf"(?:home|them)?{END}|\w+(?:'s)? number", "call"),
+    (
+        "write reply respond talk speak reach report chat apologise apologize",
+        rf"(?:back |out )?(?:to|with) {PERSON}",
+        "call",
+    ),
+    (
+        "get check touch catch have",
+        rf"(?:(?:in touch|in|base|up|a (?:\w+ )?(?:word|chat|talk)) with|with|in on|on"
+        rf"|(?:a )?hold of|(?:word|back|through|on the phone) to) {PERSON}",
+        "call",
+    ),
+    ("get let fill loop", rf"{PERSON} (?:on the (?:phone|line)|know|in\b)", "call"),
+    ("send drop give write leave shoot", rf"{PERSON} {FEW}{_MESSAGE}", "call"),
+    (
+        "write draft compose leave make place put fire get dash",
+        rf"{FEW}{_MESSAGE} (?:\w+ )?(?:to|for) {PERSON}",
+        "call",
+    ),
+    (
+        "send flag report mention raise say put pass escalate share take bring run",
+        rf"{up_to(5)}(?:to|with|past) {PERSON}",
+        "call",
+    ),
+    ("send", rf"{PERSON} \w|word\b|(?:an?|the|that) (?:\w+ )?{_MESSAGE}(?! to)", "call"),
+    ("make place", r"(?:an?|the|that) (?:phone|quick) call", "call"),
+    ("pick get reach", r"(?:up|on|for) the (?:tele)?phone", "call"),
+)
+
+_READ: tuple[Sense, ...] = (
+    ("reread re-read", r"(?!the room)", "read"),
+    (
+        "read review revisit open reopen look go",
+        r"(?:(?:back|again|over|through|at|and read) )*(?:what i(?:'ve| have)? (?:wr[io]t|made)"
+        rf"|(?:my|yesterday's) {FEW}(?:{WORK}|notes?\b|journal|diary|artifacts?|notebook)"
+        rf"|th(?:e|at) {MANY}i (?:wrote|made|composed|saved)"
+        rf"|the (?:earlier|last|previous) {WORK}|{_A_WORK} (?:again|back|over)\b)",
+        "read",
+    ),
+)
+
+LOOK_UP = one_of(r"search(?: engine| box)?, look-?up, query, google, fact-check")
+_WEB = one_of(
+    r"online, the (?:web|internet|net|library|literature|archives?), wikipedia, google, "
+    r"(?:a|the) search engine"
+)
+_SOURCES = one_of(
+    r"sources?, references?, papers?, articles?, information, info, facts?, data, citations?, "
+    r"studies, evidence, guide, details, figures?, dates?, documentation, etymology, definition, "
+    r"reading, accounts?, statistics, numbers, spelling, forecast, encyclopa?edia, dictionary, "
+    r"tables, records?, news, literature, explanation, origins?, history, recipe, tutorial, "
+    r"primer, examples, maps?, timetable, schedule, latest, docs, manual, prices?, claim, quote"
+)
+_SEARCH: tuple[Sense, ...] = (
+    (
+        "search look hunt dig find research investigate delve",
+        r"(?:(?:for|into|out|deep|deeper|through) )*"
+        rf"(?:(?:my|the|a|an|some|own|inner|new|true|right) )*(?:{INWARD}(?! of)|(?:a )?ways? to|word$)",
+        NOTHING,
+    ),
+    ("research investigate", r"\S", "research"),
+    ("dig delve dive", r"(?:deep |deeper |deeply |further )?into ", "research"),
+    ("do conduct start begin run take launch", rf"{FEW}(?:research|investigation|deep.dive)\b", "research"),
+    ("search google fact-check", r"(?!me\b|my |high and low|in vain|(?:her|his) face)", "search"),
+    (
+        "look",
+        r"up(?! (?:to|at|from|and)\b) \S|into (?!(?:the|her|his) (?:eyes|abyss|mirror|distance))"
+        rf"|(?!at|for|on|up){up_to(5)}(?<=\w )up\b(?! and down)",
+        "search",
+    ),
+    ("find", r"out(?! (?:soon|eventually|the hard))|(?:that|this|it) out", "search"),
+    ("read", r"(?:up|(?:more |a bit |a little )?about|around)\b", "search"),
+    (
+        "check look see find browse consult scour trawl ask verify comb query hit try confirm "
+        "hunt go head turn take put open fire poke dig get learn",
+        rf"{up_to(6)}{_WEB}",
+        "search",
+    ),
+    (
+        "find look hunt track dig check verify get gather fetch pull seek chase consult "
+        "double-check confirm locate scout fish rummage",
+        rf"(?!at |my |a sense|back|to ){up_to(4)}{_SOURCES}",
+        "search",
+    ),
+    ("check verify double-check confirm", rf"{WH} (?!i\b|i'm|my)", "search"),
+    ("verify double-check", rf"{IT}{END}", "search"),
+    (
+        "see",
+        rf"(?:what|if|whether|who)(?:'s)? {FEW}(?:known|written|i can (?:find|dig)|out there|"
+        r"published|studied|measured|recorded|turns? up)",
+        "search",
+    ),
+    ("track hunt chase", rf"(?:{IT} )?down\b", "search"),
+    (
+        "run do start try make fire",
+        rf"(?:off |up )?(?:an?|the|some) {FEW}(?:{LOOK_UP}|searching|digging|googling|reading)",
+        "search",
+    ),
+)
+
+SENSES = (*_PUBLISH, *_CALL, *_READ, *_SEARCH)
