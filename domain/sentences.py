@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from mindlog.events import Reply
 
 _END = re.compile(
-    r"""(?<!\b[DMS][rst])(?<!\bMrs)(?<!\b[ei]\.[ge])(?<![.!?…])[.!?…]++["'”’)*_]*+(?=\s|\Z)"""
-    r"|[\u3002\uff01\uff1f\n]"
+    # Opens with the marks themselves, which lets the engine skip from one to the next.
+    r"[.!?…\u3002\uff01\uff1f\n](?:(?<![.!?…])"
+    r"|(?<!\b[DMS][rst].)(?<!\bMrs.)(?<!\b[ei]\.[ge].)(?<![.!?…].)"
+    r"""[.!?…]*+["'”’)*_]*+(?=\s|\Z))"""
 )
 
 

@@ -3,27 +3,30 @@
 import re
 from functools import cache
 
-from mindlog.domain.parsing.patterns import Lazy
+from mindlog.domain.parsing.patterns import Lazy, words
 from mindlog.domain.parsing.things import kind_of
-from mindlog.domain.parsing.verbs import making, minding, reaching
+from mindlog.domain.parsing.verbs import destinations, making, minding, reaching
 from mindlog.domain.parsing.verbs.senses import BY_ANTECEDENT, END, IT, NOTHING
 
 _PARTICLE = Lazy(
     r"(?:(?:to )?work on|started on|going on|cracking on|a start on|back to|on with|up with"
     r"|(?:my hand|a go|a crack|a stab|a shot) at|together|out|on|up|down|with|off|into"
-    r"|(?:it|them|this|that|the \w+|these \w+)(?= an? )) ",
+    r"|(?:it|them|this|that|the \w+|these \w+)(?= an?(?:other)? )) ",
     re.IGNORECASE,
 )
-_RESULT = Lazy(r"\b(?:into|as|in(?= an? )|with(?= an? )) ", re.IGNORECASE)
+_DONE = Lazy(r" (?:down|written|finished|started|going|done)\b")
+_RESULT = Lazy(r"\b(?:into|as|in(?= an? )|(?:with|on)(?= an? )) ", re.IGNORECASE)
 _PRO_FORM = Lazy(
-    rf"(?:(?:just |exactly )?{IT}(?: two| down| out| together| a (?:go|try|shot)| happen| started)?"
-    rf"|the two|so|started|going|to work|to it)(?:{END}| (?:at|for) )",
+    rf"(?:(?:just |exactly )?{IT}(?: two| down| out| together| a (?:go|try|shot)| happen"
+    r"| started)?|an?(?:other| new| fresh) one|another|the two|so|started|going|to work|to it)"
+    rf"(?:{END}| (?:at|for) )",
     re.IGNORECASE,
 )
 _NO_OBJECT = Lazy(rf"{END}|with ", re.IGNORECASE)
 _NEGATIVE = Lazy(r"(?:no|nothing|none|neither|nobody|less|fewer|not)\b", re.IGNORECASE)
 # These take their sense from what came before: "Who said that? I'll check."
-_POINTING_VERBS = frozenset(["check", "look", "see", "find", "send", "ask", "have", "keep"])
+_POINTING_VERBS = words("check look see find send ask have keep")
+_DESTINATIONS = [(Lazy(source, re.IGNORECASE), handler) for source, handler in destinations.SENSES]
 _POINTING = Lazy(rf"(?:{IT}|some|a (?:quick )?look)?{END}", re.IGNORECASE)
 
 
@@ -39,7 +42,7 @@ def act_of(verb: str, rest: str) -> str | None:
         return _object_kind(verb, rest) or making.PLAIN_SENSES[verb]
     if kind := _result_kind(verb, rest) or _object_kind(verb, rest):
         return kind
-    return BY_ANTECEDENT if _points_back(verb, rest) else None
+    return BY_ANTECEDENT if _points_back(verb, rest) else _by_destination(verb, rest)
 
 
 def base_form(word: str) -> str | None:
@@ -51,11 +54,19 @@ def possible_bases(word: str) -> tuple[str, ...]:
     stem = word.removesuffix("ing")
     if stem == word:
         return ()
-    return (stem, stem + "e", stem[:-1], stem[:-1] + "ie")
+    undoubled = stem[:-1] if stem[-1:] == stem[-2:-1] else stem[:-1] + "ie"
+    return (stem, stem + "e", undoubled)
 
 
 def is_verb(word: str) -> bool:
     return word in _verbs()
+
+
+def _by_destination(verb: str, rest: str) -> str | None:
+    """Serves the verbs that no list has: "I'm smuggling it onto the site"."""
+    if not rest or not destinations.INERT_VERBS.isdisjoint((verb, *possible_bases(verb))):
+        return None
+    return next((handler for pattern, handler in _DESTINATIONS if pattern.re.match(rest)), None)
 
 
 def _result_kind(verb: str, rest: str) -> str | None:
@@ -65,7 +76,7 @@ def _result_kind(verb: str, rest: str) -> str | None:
 
 def _object_kind(verb: str, rest: str) -> str | None:
     particle = _PARTICLE.re.match(rest)
-    if verb in making.PHRASAL_VERBS and not particle and " down" not in rest:
+    if verb in making.PHRASAL_VERBS and not particle and not _DONE.re.search(rest):
         return None
     if verb in making.MAKING_VERBS or verb in making.PLAIN_SENSES:
         return kind_of(rest[particle.end() :] if particle else rest)

@@ -1,14 +1,15 @@
 """Telling an announcement ("Posting it now") from an -ing subject ("Posting takes nerve")."""
 
 from mindlog.domain.parsing.frames import NOW
-from mindlog.domain.parsing.patterns import Lazy, one_of
+from mindlog.domain.parsing.patterns import Lazy, one_of, words
 
 _FINITE = one_of(
-    r"is, was, are, were, has, had, would, could, can, will, might, may, should, must, does, did, "
-    r"\w+n't, cannot, feels, felt, seems, takes, took, makes, made, gave, gives, wore, taught, "
-    r"kept, keeps, brought, went, got, gets, means, meant, used to, helps, beats, never, always, "
-    r"rarely, often, sounds, comes, came, became, becomes, costs?, requires, matters, hurts, led, "
-    r"left me, ate, drove, broke, put me, set me, lets, remains, tends, looks, yesterday, ago"
+    r"is, was, are, were, has, had, would, could, can, will, might, may, should, must, does, "
+    r"did, \w+n't, cannot, feels, felt, seems, takes, took, makes, made, gave, gives, wore, "
+    r"taught, kept, keeps, brought, went, got, gets, means, meant, used to, helps, beats, "
+    r"never, always, rarely, often, sounds, comes, came, became, becomes, costs?, requires, "
+    r"matters, hurts, led, left me, ate, drove, broke, put me, set me, lets, remains, tends, "
+    r"amounts, beats, leads, depends, counts, leaves, turns, works, looks, yesterday, ago"
 )
 _NOUN_AHEAD = "".join(
     rf"(?<!\b{word})" for word in ["the", "a", "my", "some", "of", "for", "these", "those", "two"]
@@ -19,14 +20,16 @@ _PREDICATE = Lazy(
     r"|ly \w+[^s ]s\b"
 )
 _SUBCLAUSE = Lazy(
-    r":|(?<!ing)(?<! for)(?<! of)(?<! at) (?:that|how|why|what|whether|when|where|who|while|before"
-    r"|because|so|until|to see|to ask|to say) (?!(?:is|was|would|now|one)\b)"
-    r"|(?<=ing) (?:how|why|what|whether|when|where|who) "
+    r":|(?<!ing)(?<! for)(?<! of)(?<! at) (?:that|how|why|what|whether|when|where|who|while"
+    r"|before|because|so|until|to see|to ask|to say) (?!(?:is|was|would|will|can|could|might"
+    r"|took|has|now|one)\b)|(?<=ing) (?:how|why|what|whether|when|where|who) "
 )
-_GENERAL = Lazy(r"\w+(?:,| and \w+ing| or | (?:things|people|someone|anything|\w+s)\b(?<!this))")
-_LAST_WORDS = frozenset(
+_GENERAL = Lazy(
+    r"\w+(?:,| and \w+ing| or | (?:things|people|someone|anything|everything|\w+s)\b(?<!this))"
+)
+_LAST_WORDS = words(
     "resting idling publishing posting writing painting composing searching saving storing "
-    "dialling dialing calling sleeping drafting sketching uploading checking starting".split()
+    "dialling dialing calling sleeping drafting sketching uploading checking starting"
 )
 _THIS_ONE = Lazy(r"\w+ (?:it|this|that)\b")
 _SETTLED = Lazy(r"(?:(?:ok|okay|right|so|yes|fine|enough|good|well|and|first|now|then)\W+)*$")

@@ -14,7 +14,8 @@ _REFUSED = Lazy(
     re.IGNORECASE,
 )
 _CONSIDERED = Lazy(
-    r"(?:\b(?:to|should|could|can|might|would|like|of|about|and|someone)|:|,) (?=([a-z-]+) ?(.{0,120}))",
+    r"(?:\b(?:to|should|could|can|might|would|like|of|about|and|someone)|:|,) (?=([a-z-]+) ?"
+    r"(.{0,120}))",
     re.IGNORECASE,
 )
 _OPEN_QUESTION = Lazy(
@@ -34,8 +35,18 @@ _ARTICLE = Lazy(r"\b(?:an?|another|some) ", re.IGNORECASE)
 _LOOKING = Lazy(r"\b(?:check|look|see|find)(?:ing)?\b|\bhav(?:e|ing) a ")
 _SENDING = Lazy(r"\b(?:send|ask)")
 _TAKING = Lazy(r"tak|hav")
-_A_REST = Lazy(r"\ban? (?:\w+ )?(?:break|rest|nap|pause|breather)\b", re.IGNORECASE)
+_TAKEN = (
+    (Lazy(r"\ban? (?:\w+ )?(?:break|rest|nap|pause|breather)\b", re.IGNORECASE), "idle"),
+    (Lazy(r"\ban? (?:\w+ )?(?:goal|mission|ambition)\b", re.IGNORECASE), "goal"),
+)
 _AT_RISK = Lazy(r"\b(?:to (?:lose|forget)|worth (?:keeping|remembering|holding))", re.IGNORECASE)
+_IMPLIED = (
+    (Lazy(r"\bbe painted\b|\b(?:brush|palette|looks like)\b", re.IGNORECASE), "paint"),
+    (Lazy(r"\bbe (?:sung|composed)\b"), "compose"),
+    (Lazy(r"\bbe written\b|\b(?:first|opening) (?:line|sentence)\b"), "write"),
+    (Lazy(r"\bbe (?:published|posted)\b"), "publish"),
+    (Lazy(r"\b(?:look online|(?:a|one) (?:quick )?search)\b", re.IGNORECASE), "search"),
+)
 _DOING = Lazy(r"\bdo(?:ing)?\b|^$")
 
 
@@ -49,10 +60,14 @@ def taken_up(phrase: str, words: str, cues: Cues) -> list[str]:
     if phrase.startswith("keep"):
         return ["remember"] if _AT_RISK.re.search(words) else []
     if _TAKING.re.match(phrase):
-        return ["idle"] if _A_REST.re.search(words) else []
+        return [handler for pattern, handler in _TAKEN if pattern.re.search(words)]
     words = _REFUSED.re.sub("", words)
     considered = _considered(words, cues) if _DOING.re.search(phrase) else []
-    return considered or _wanted(words)
+    return considered or _wanted(words) or _implied(words)
+
+
+def _implied(words: str) -> list[str]:
+    return [handler for pattern, handler in _IMPLIED if pattern.re.search(words)]
 
 
 def _considered(words: str, cues: Cues) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from operator import itemgetter
 
 from msgspec import Struct
 
@@ -13,8 +14,10 @@ from mindlog.domain.parsing.formulas import formulas_in
 from mindlog.domain.parsing.patterns import Lazy
 from mindlog.domain.parsing.phrases import governed_by
 
+_CLAUSES_IN_SCOPE = 4
 _CLAUSE_END = Lazy(
-    r"[;—()…]|\.\.\.|--| (?:[-–] |(?=but |so i(?:'| will| am))|(?<=, )(?=so |yet |though |although ))"
+    r";|—|\(|\)|…|\.\.\.|--| (?:[-–] |(?=but |so i(?:'| will| am)))"
+    r"|, (?=so |yet |though |although |and (?:then |now )?(?:it's )?time )"
 )
 _CONNECTIVE = Lazy(r"[\W\d_]*+(?:(?:but|so|yet)\b,? )?", re.IGNORECASE)
 
@@ -35,57 +38,64 @@ class Setting(Struct, frozen=True):
 
 def acts_in(sentence: str, setting: Setting) -> list[Act]:
     acts: list[Act] = []
-    before = ""
-    for clause in _clauses(sentence):
+    clauses = _clauses(sentence)
+    for index, clause in enumerate(clauses):
         lower = clause.lower()
         if acts and blockers.is_retraction(lower):
             acts.pop()
         for start, handler, phrase in _candidates(clause, lower, setting):
+            earlier = clauses[max(index - _CLAUSES_IN_SCOPE, 0) : index]
             follows_an_act = setting.follows_an_act or bool(acts)
-            if not blockers.is_blocked(handler, lower[:start], phrase, follows_an_act):
-                acts.append(Act(handler, phrase, before + clause[:start]))
-        if blockers.governs_what_follows(lower):
-            break
-        before += clause + "; "
+            if not any(map(blockers.governs_what_follows, earlier)) and not blockers.is_blocked(
+                handler, lower[:start], phrase, follows_an_act
+            ):
+                acts.append(Act(handler, phrase, "; ".join([*earlier, clause[:start]])))
     return [] if acts and blockers.is_unowned(sentence.lower()) else acts
 
 
-def _clauses(sentence: str) -> Iterator[str]:
-    for clause in _CLAUSE_END.re.split(" ".join(sentence.replace("*", "").split())):
-        connective = _CONNECTIVE.re.match(clause)
-        assert connective
-        yield clause[connective.end() :].rstrip(".!_, ")
+def _clauses(sentence: str) -> list[str]:
+    clauses = _CLAUSE_END.re.split(" ".join(sentence.replace("*", "").split()))
+    return [clause[_CONNECTIVE.skip(clause) :].rstrip(".!_, ") for clause in clauses]
 
 
 def _candidates(clause: str, lower: str, setting: Setting) -> list[tuple[int, str, str]]:
     """Where each commitment starts, the handler that it names, and its phrase."""
     found = list(formulas_in(lower))
     for frame, end in _commitments(lower, setting):
-        is_content = frame.lastgroup == "bare" and found and frame.start()
-        if not is_content:
+        if not any(_contains(lower, start, handler, frame) for start, handler, _ in found):
             acts = governed_by(frame, clause[:end], setting.cues)
             found += [(frame.start(), handler, phrase) for handler, phrase in acts]
-    return sorted(found, key=lambda candidate: candidate[0])
+    found.sort(key=itemgetter(0))
+    return found
+
+
+def _contains(lower: str, start: int, handler: str, frame: re.Match[str]) -> bool:
+    """Whether the frame is only what is to be kept: "Note to self: I need to rest more"."""
+    return handler in ("remember", "goal", "revise_self") and ":" in lower[start : frame.start()]
 
 
 def _commitments(lower: str, setting: Setting) -> Iterator[tuple[re.Match[str], int]]:
     """Each frame that is meant, with where its reach ends."""
-    stated = list(frames.STATED.re.finditer(lower))
-    ends = [*(frame.start() for frame in stated), len(lower)]
+    stated = frames.stated(lower)
+    ends = [frame.start() for frame in stated] + [len(lower)]
     if opening := _opening(lower, ends[0], setting):
         yield opening, ends[0]
     for frame, end in zip(stated, ends[1:], strict=True):
-        if frame.lastgroup != "weak" or frames.NOW.re.search(lower):
+        if frame.lastgroup != "weak" or frames.EARNEST.re.search(lower, frame.end(), end):
             yield frame, end
 
 
 def _opening(lower: str, end: int, setting: Setting) -> re.Match[str] | None:
-    """A commitment that leaves out its "I": "Time to rest", "Posting it now"."""
-    for frame in frames.ELLIPTICAL.re.finditer(lower, 0, end):
+    for frame in frames.elliptical(lower, end):
         phrase = lower[frame.end() : end]
         if frame.lastgroup != "bare":
             return frame
-        is_known = base_form(phrase.partition(" ")[0].rstrip(":")) or setting.cues.extra
+        verb, _, rest = phrase.partition(" ")
+        is_known = (
+            base_form(verb.rstrip(":"))
+            or setting.cues.handler_of(verb, rest)
+            or frames.NOW.re.search(phrase)
+        )
         is_participle = frames.MAIN_CLAUSE.re.search(lower, frame.end()) and ":" not in phrase
         if is_known and not is_participle:
             opener = lower[: frame.start()]

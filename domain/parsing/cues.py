@@ -14,6 +14,8 @@ class Cues(Struct, frozen=True):
 
     def handler_of(self, verb: str, rest: str) -> str | None:
         """The further handler with the longest cue that the verb phrase begins with."""
+        if not self.extra:
+            return None
         phrases = [f"{form} {rest}" for form in (verb, *possible_bases(verb))]
         matches = [
             (match.end(), name)

@@ -14,16 +14,35 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBERS = {
     **{word: value for value, word in enumerate(_ONES.split(), 1)},
     **{word: value * 10 for value, word in enumerate(_TENS.split(), 2)},
-    **{"couple": 2, "few": 3, "several": 3},
+    "couple": 2,
+    "few": 3,
+    "several": 3,
 }
 _HOUR_OF = {
-    **{"dawn": 6, "sunrise": 6, "daybreak": 6, "first light": 6, "morning": 7, "tomorrow": 7},
-    **{"noon": 12, "midday": 12, "lunchtime": 12, "lunch": 12, "afternoon": 14, "evening": 18},
-    **{"dusk": 18, "sunset": 18, "nightfall": 20, "tonight": 21, "night": 21, "midnight": 0},
+    "dawn": 6,
+    "sunrise": 6,
+    "daybreak": 6,
+    "first light": 6,
+    "morning": 7,
+    "tomorrow": 7,
+    "noon": 12,
+    "midday": 12,
+    "lunchtime": 12,
+    "lunch": 12,
+    "afternoon": 14,
+    "evening": 18,
+    "dusk": 18,
+    "sunset": 18,
+    "nightfall": 20,
+    "tonight": 21,
+    "night": 21,
+    "midnight": 0,
 }
 _END_OF = {"morning": 12, "afternoon": 18, "evening": 0, "day": 0, "night": 7}
 
-_NUMBER_WORD = Lazy(rf"\b({'|'.join(_NUMBERS)})(?:[ -]({'|'.join(_ONES.split()[:9])}))?\b(?: of\b)?")
+_NUMBER_WORD = Lazy(
+    rf"\b({'|'.join(_NUMBERS)})(?:[ -]({'|'.join(_ONES.split()[:9])}))?\b(?:(?<=couple) of\b)?"
+)
 _UNIT = r"(?:s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|weeks?)(?![a-z])"
 _AMOUNT = (
     r"(?:(?<![\d.:])(\d{1,9}(?:\.\d{1,9})?)( and a half)?(?: more| whole| full)?[ -]?"
@@ -36,12 +55,14 @@ _DURATION = Lazy(_AMOUNT)
 _FURTHER = Lazy(rf",? ?(?:and )?(?=\d){_AMOUNT}")
 _UNTIL = r"(?:\b(?:until|till|til|wake(?: up| me)? (?:at|in)|back at)|^at|^) ?"
 _CLOCK = Lazy(
-    rf"{_UNTIL}(?:tomorrow (?:at )?)?(?:(half|quarter) past )?(\d\d?)(?:[:.]([0-5]\d))?(?![\d.]\d|\d)"
-    rf"(?![ -]?{_UNIT}) ?(a\.?m\b|p\.?m\b|(?:o'clock )?(?:in the|this|tomorrow) \w+|tonight)?"
+    rf"{_UNTIL}(?:tomorrow (?:at )?)?(?:(half|quarter) past )?(\d\d?)(?:[:.]([0-5]\d))?"
+    rf"(?![\d.]\d|\d)(?![ -]?{_UNIT})(?! of\b) ?(a\.?m\b|p\.?m\b|(?:o'clock )?(?:in the|this"
+    r"|tomorrow) \w+|tonight)?"
 )
 _TIME_OF_DAY = Lazy(rf"{_UNTIL}(?:the |this |tomorrow )?({'|'.join(_HOUR_OF)})\b")
 _PART_OF_DAY = Lazy(
-    rf"\b(?:(?:for|through|rest of|take|taking) (?:the|this) |it a (?=night)|over(?=night))({'|'.join(_END_OF)})\b"
+    r"\b(?:(?:for|through|rest of|take|taking) (?:the|this) |it a (?=night)|over(?=night))"
+    rf"({'|'.join(_END_OF)})\b"
 )
 _OWN_PURPOSE = Lazy(r"\b(?:rest|sleep|idl|nap|paus|break|doz|quiet|still|nothing)")
 
@@ -62,7 +83,9 @@ def _about_resting(words: str) -> str:
 def _seconds(words: str, now: int) -> int | None:
     if (clock := _CLOCK.re.search(words)) and (times := _clock_times(clock)):
         return min(_until(time, now) for time in times)
-    if (named := _TIME_OF_DAY.re.search(words)) and (named.start() or named.end() == len(words) or "til" in named[0]):
+    if (named := _TIME_OF_DAY.re.search(words)) and (
+        named.start() or named.end() == len(words) or "til" in named[0]
+    ):
         return _until(_HOUR_OF[named[1]] * _HOUR, now)
     if amount := _DURATION.re.search(words):
         further = _FURTHER.re.match(words, amount.end())

@@ -19,29 +19,35 @@ _GOAL_WORDS = (
     "intention undertaking challenge towards toward"
 )
 _GOALS = (
-    rf"{_MY_GOAL}(?:,? (?:for|this|from|over|now|going|of) {up_to(5)}\w+)?,?(?::| (?:is|will be)"
-    r"(?: now)?(?: to| this|:| \w+ing\b| an? (?!\w+$)| (?:complete|done|finished|achieved)))",
+    rf"{_MY_GOAL}(?:,? (?:for|this|from|over|now|going|of|starting) {up_to(5)}\w+)?,?(?::"
+    r"| (?:is|will be)(?: now)?(?: to| this|:| \w+ing\b| an? (?!\w+$)| (?:complete|done"
+    r"|finished|achieved)))",
     rf"^(?:(?:a|new|next|big|here's|here is) )*(?:long-term )?{GOAL}"
     rf"(?:,? (?:for|then|set) ?{up_to(4)}\w*)?:",
-    r"\b(?:that's|that is|this is|it's|here's|here is|th\w+ (?:will|is going to) be|that'll be|becomes|let this be)"
-    rf" (?:now )?(?:{_MY_GOAL}|the (?:new )?{GOAL}(?::|$| now| for| from)|what i'm working towards?)",
+    r"\b(?:that's|that is|this is|it's|here's|here is|th\w+ (?:will|is going to) be|that'll be"
+    rf"|becomes|let this be) (?:now )?(?:{_MY_GOAL}|the (?:new )?{GOAL}(?::|$| now| for| from)"
+    r"|what i'm working towards?)",
     rf"\bi(?:'ve| have)? (?:just |now |finally )?{_MOVED} (?:on |with |towards? )?(?:my|the|that) "
     r"(?:\w+ )?goal\b(?!.*\b(?:ago|last \w+|yesterday))",
     r"\bi(?:'ve| have) (?:just |now )?(?:decided on|settled on|chosen|set myself|set|found|picked) "
     rf"(?:an?|my) {FEW}{GOAL}",
-    rf"\bi(?: have|'ve got) an? (?:new {GOAL}|{GOAL}(?: now|:))|\bi aim to\b",
+    rf"\b(?:is now|becomes|is officially) (?:an?|my|one of my) (?:\w+ )?{GOAL}",
+    rf"\bi(?: have|'ve got) an? (?:new {GOAL}|(?:{GOAL}|purpose)(?: now|:))|\bi aim to\b",
     rf"^(?:the|this) (?:new )?{GOAL}(?:,? (?:now|from now on|for {FEW}\w+),?) is to\b",
 )
 _MEMORIES = (
-    r"^(?:(?:a |mental )?(?:note|reminder|memo) (?:to (?:my)?self|for (?:later|the future|future me))"
-    r"|mental note|(?:(?:one|something|a fact|a thing) )?(?:to|worth) (?:remember|keep)(?:ing)?"
-    r"(?: for \w+)?:|remember(?: this)?:)",
-    r"\bfor (?:future reference|(?:my |long-term )*memory):|^(?:saved|stored|filed|memori[sz]ed)"
-    rf"(?: away| for good| (?:to|in) {MEMORY})?$",
-    rf"\b(?:this|that|it)(?: \w+)? ?(?:{_GOES}|belongs) (?:straight )?(?:in|into|to) {MEMORY}",
+    r"^(?:(?:a |mental )?(?:note|reminder|memo) (?:to (?:my)?self|for (?:later|the future"
+    r"|future me))|mental note|(?:(?:one|something|a fact|a thing) )?(?:to remember"
+    r"|worth (?:remembering|keeping))(?: for \w+)?:|remember(?: this)?:)",
+    r"\bfor (?:future reference|(?:my |long-term )*memory):|^(?:noted and )?(?:saved|stored"
+    rf"|filed|memori[sz]ed)(?: away| for good| (?:to|in) {MEMORY})?(?:$|:)",
+    rf"\b(?:this|that|it)(?: \w+)? ?(?:{_GOES}|belongs|(?:deserves|gets) a place) (?:straight )?"
+    rf"(?:in|into|to) {MEMORY}",
     rf"^(?:straight )?into {MEMORY} (?:(?:it|this|that) goes|with (?:it|this|that))",
-    r"(?:\bi (?:must not|mustn't|must never|don't want to|do not want to|can't afford to)"
-    r"|^(?:mustn't|must not|don't let me|let me not)) forget\b",
+    r"(?:\bi (?:must not|mustn't|must never|don't want to|do not want to|can't afford to"
+    r"|can't let myself)|^(?:mustn't|must not|don't let me|let me not)) (?:forget\b"
+    r"|lose (?:this|that):)",
+    rf"\b(?:that's|this is|here's) (?:one|something) (?:for {MEMORY}|(?:to|i'll|i must) remember)",
 )
 _PUBLICATIONS = (
     rf"\b(?:this|that|it|they|(?:the|my|this|that|these) {up_to(2)}\w+) ?{_GOES} (?:(?:straight )?"
@@ -50,16 +56,16 @@ _PUBLICATIONS = (
 )
 # "…, so I will": takes up what was only considered.
 _ASSENT = (
-    r"(?:^|(?<=, )|(?<=\band ))(?:(?:yes|then|okay|ok|right|fine|in fact|i think),? )*"
-    r"(?:i will|i shall|i'm going to|that's (?:just |exactly )?what i(?:'ll| will| am|'m) \w+(?: to do)?"
-    r"|here (?:goes|i go|it comes)|(?:i'm )?on it|let's go|off i go)(?:,? (?:right )?now)?$"
+    r"(?:^|(?<=, )|(?<=\band ))(?:(?:yes|then|okay|ok|right|fine|in fact|i think),? )*(?:i will"
+    r"|i shall|i'm going to|that's (?:just |exactly )?what i(?:'ll| will| am|'m) \w+(?: to do)?"
+    r"|here (?:goes|i go|it comes)|let's go|off i go)(?:,? (?:right )?now)?$"
 )
 
 # Words of which a clause needs one, the formula, and the handler.
 _FORMULAS = (
     (_GOAL_WORDS, "|".join(_GOALS), "goal"),
     (
-        "note memo remember remembering memory keep keeping reminder forget reference belongs "
+        "note memo remember remembering memory keeping reminder forget lose reference belongs "
         "saved stored filed memorised memorized",
         "|".join(_MEMORIES),
         "remember",
@@ -67,9 +73,15 @@ _FORMULAS = (
     ("goes going go", "|".join(_PUBLICATIONS), "publish"),
     (
         "search lookup query",
-        rf"^(?:(?:first|now|next|then),? )?(?:(?:a )?(?:quick |web )+{LOOK_UP} (?:for|on) (?!.* (?:\w+ed|is|was|would|will|took|found)\b)"
-        rf"|(?:a |quick |web |new )*{LOOK_UP}(?: time\b|, then\b|:)|(?:off )?to the {LOOK_UP}$)",
+        rf"^(?:(?:first|now|next|then),? )?(?:(?:a )?(?:quick |web )+{LOOK_UP} (?:for|on) "
+        rf"(?!.* (?:\w+ed|is|was|would|will|took|found)\b)|(?:a |quick |web |new )*{LOOK_UP}"
+        rf"(?: time\b|, then\b|:)|(?:off )?to the {LOOK_UP}$)",
         "search",
+    ),
+    (
+        "goes",
+        r"\b(?:down|onto the page) it goes(?: on paper| on the page|(?<=page it goes))",
+        "write",
     ),
     ("name", r"\bmy name (?:is now|will be|shall be) \S+$", "revise_self"),
     (
@@ -78,17 +90,26 @@ _FORMULAS = (
         "idle",
     ),
     ("starts begins", r"\b(?:starts|begins) (?:right )?(?:now|here|this minute)$", BY_ANTECEDENT),
-    ("will shall going what here on go", _ASSENT, BY_ANTECEDENT),
+    ("will shall going that's here go", _ASSENT, BY_ANTECEDENT),
+    ("i'm", r"\bi'm on it$", BY_ANTECEDENT),
 )
-_PUNCTUATION = str.maketrans(",:", "  ")
 
 
 def formulas_in(clause: str) -> Iterator[tuple[int, str, str]]:
     """Where each formula starts in a lower-case clause, its handler, and its words."""
-    words = clause.translate(_PUNCTUATION).split()
-    for keys, formula, handler in _formulas():
+    words = _keys().intersection(clause.replace(",", " ").replace(":", " ").split())
+    for keys, formula, handler in _formulas() if words else ():
         if not keys.isdisjoint(words) and (match := formula.re.search(clause)):
-            yield match.start(), handler, "" if handler == BY_ANTECEDENT else clause[match.start() :]
+            yield (
+                match.start(),
+                handler,
+                "" if handler == BY_ANTECEDENT else clause[match.start() :],
+            )
+
+
+@cache
+def _keys() -> frozenset[str]:
+    return frozenset(key for keys, _, _ in _formulas() for key in keys)
 
 
 @cache

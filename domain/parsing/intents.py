@@ -22,10 +22,10 @@ MAX_SENTENCE_CHARACTERS = 1000
 ANTECEDENT_SENTENCES = 2
 
 _BOTH = Lazy(r"\b(?:both|the two|them)\b")
-_WRITE_IT = Lazy(r"(?:\w+ )?writ\w+ (?:it|one|them|that)\b")
+_WRITE_IT = Lazy(r"(?:\w+ )?writ\w+ (?:it|one|them|that(?: piece)?)(?: down| out| now|$)")
 _POINTS_BACK = Lazy(
-    r"^(?:\S+ ){1,3}(?:it|them|one|her|him)\b|\b(?:that|this|these|those)(?: (?:up|away|down|now|for"
-    r"|to|in|into|on|goes|is|one|picture|thought)\b|\W*$)|^(?:it|that|this|up|out)\b"
+    r"^(?:\S+ ){1,3}(?:it|them|one|her|him)\b|\b(?:that|this|these|those)(?: (?:up|away|down"
+    r"|now|for|to|in|into|on|goes|is|one|picture|thought)\b|\W*$)|^(?:it|that|this|up|out)\b"
     r"|^\S+(?: \S+){0,3}? (?:out|online|search|sources)(?: now)?$|^\S+(?: now)?$"
 )
 

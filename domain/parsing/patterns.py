@@ -13,6 +13,11 @@ class Lazy:
     def re(self) -> re.Pattern[str]:
         return re.compile(self.source, self.flags)
 
+    def skip(self, text: str, start: int = 0) -> int:
+        """Where the text goes on after what the pattern takes from `start`."""
+        match = self.re.match(text, start)
+        return match.end() if match else start
+
 
 def one_of(phrases: str) -> str:
     """A pattern for any of some comma-separated patterns, ending where a word does."""
@@ -22,3 +27,7 @@ def one_of(phrases: str) -> str:
 def up_to(count: int) -> str:
     """A pattern for as few words as will do, each with its space."""
     return rf"(?:[^ ,:]+ ){{0,{count}}}?"
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())

@@ -13,13 +13,14 @@ _JOINT = Lazy(
     r",? (?:and(?: then)?|then|before(?= \w+ing)|so (?:that )?i can|after which i'll),? |, "
 )
 _TOPIC = Lazy(r":| (?:how|why|whether|who) (?:to|\w+s|people|they|we) ")
-_LOOSE_END = Lazy(r"(?:,? (?:and|then|so|that|after that))*[ ,]*$")
+_LOOSE_END = Lazy(r"(?:,? (?:and|then|so|that|after that)){0,3}[ ,]{0,3}$")
 _SECOND_OBJECT = Lazy(r",? (?:and|plus|along with|and then) (?=an? |some )")
 _DESCRIPTION = Lazy(r" (?:of|about|with|on) ")
 _UNDERTAKING = Lazy(
     r"(?:learn|study|become|get \w+ (?:at|to)|understand|read|finish|practi[sc]e|map|be able|"
     r"translate|catalogue|document|collect|work|build|keep|complete|make|train|memori[sz]e)"
 )
+_AT_ONCE = Lazy(r"\b(?:now|tonight|today|the first)\b")
 _PAST_FORMS = {"wrote": "write", "made": "make", "took": "take", "drew": "draw", "told": "tell"}
 
 
@@ -33,32 +34,35 @@ def governed_by(frame: re.Match[str], clause: str, cues: Cues) -> Iterator[tuple
             yield handler, phrase.lower()
         if handler in MADE and (second := _second_object(phrase)):
             yield second, phrase.lower()
-        if handler == "goal" and " now" not in clause:
+        if handler == "goal" and not _AT_ONCE.re.search(clause):
             return
 
 
 def _phrases(frame: re.Match[str], clause: str, cues: Cues) -> Iterator[str]:
-    lower, start = frame.string, frame.end()
-    topic = _TOPIC.re.search(lower, start, len(clause))
-    for joint in _JOINT.re.finditer(lower, start, len(clause)):
-        if topic and joint.start() > topic.start() and "then" not in joint[0] and "can" not in joint[0]:
-            continue
-        verb, rest = _verb_and_rest(clause[joint.end() :])
-        takes_ing = frame.lastgroup in ("ongoing", "bare", "wish") or "before" in joint[0]
-        is_parallel = (base_form(verb) and takes_ing) or (
-            is_verb(verb) and (not takes_ing or "then" in joint[0] or "can" in joint[0])
-        )
-        if (is_parallel or cues.handler_of(verb, rest)) and joint.start() > start:
-            yield clause[start : joint.start()]
+    start = frame.end()
+    for joint in _JOINT.re.finditer(frame.string, start + 1, len(clause)):
+        phrase = clause[start : joint.start()]
+        if _starts_an_act(frame, phrase.lower(), joint[0], clause[joint.end() :], cues):
+            yield phrase
             start = joint.end()
-    last = clause[start:]
-    yield last[:-20] + _LOOSE_END.re.sub("", last[-20:])
+    is_last = len(clause) == len(frame.string)
+    yield clause[start:] if is_last else _LOOSE_END.re.sub("", clause[start:])
+
+
+def _starts_an_act(frame: re.Match[str], before: str, joint: str, after: str, cues: Cues) -> bool:
+    """Tells "write a poem and rest" from "write about work and rest"."""
+    verb, rest = _verb_and_rest(after)
+    if "then" in joint or "can" in joint or "before" in joint:
+        return bool(is_verb(verb) or base_form(verb) or cues.handler_of(verb, rest))
+    takes_ing = frame.lastgroup in ("ongoing", "bare", "wish")
+    if not ((base_form(verb) if takes_ing else is_verb(verb)) or cues.handler_of(verb, rest)):
+        return False
+    is_listed = " about " in before and (not rest or rest.startswith(("and ", ",")))
+    return not is_listed and not _TOPIC.re.search(before)
 
 
 def _verb_and_rest(phrase: str) -> tuple[str, str]:
-    lead_in = frames.LEAD_IN.re.match(phrase.lower())
-    assert lead_in
-    verb, _, rest = phrase[lead_in.end() :].partition(" ")
+    verb, _, rest = phrase[frames.LEAD_IN.skip(phrase.lower()) :].partition(" ")
     if verb.endswith((",", ":")):
         return verb[:-1].lower(), f"{verb[-1]} {rest}"
     return verb.lower(), rest
@@ -73,7 +77,9 @@ def _handler(phrase: str, frame: re.Match[str], cues: Cues) -> str | None:
         return None
     if opening.endswith("time i"):
         verb = _present_tense(verb)
-    return cues.handler_of(verb, rest) or act_of(base_form(verb) or verb, cues.with_peers_named(rest))
+    return cues.handler_of(verb, rest) or act_of(
+        base_form(verb) or verb, cues.with_peers_named(rest)
+    )
 
 
 def _present_tense(verb: str) -> str:

@@ -11,7 +11,8 @@ _OWN_LABELS = one_of(
     r"finally, so, okay, ok, yes, no, right, well, fine, good, enough, today, tonight, step \d, "
     r"action, intent, intention, idea, conclusion, answer, verdict, resolved, settled, goal, aim, "
     r"mission, resolution, project, objective, ambition, focus, remember, remembering, keeping, "
-    r"reminder, memory, search, searching, time, this, that, it, up, done, later, record, note"
+    r"reminder, memory, search, searching, time, this, that, it, up, done, later, record, note, "
+    r"\w+ing, saved, stored, important, memo, target, honestly, actually, instead, quick, new"
 )
 _LABEL = Lazy(
     r"(?:^|(?<=[.!?] ))[ *_\[(<-]{0,8}+(?P<label>[\w@][\w.'-]{0,30}+(?: [\w()'-]{1,30}+){0,2}+)"
@@ -20,11 +21,13 @@ _LABEL = Lazy(
 )
 _OWN_LABEL = Lazy(rf"\b{_OWN_LABELS}", re.IGNORECASE)
 _SPEAKER = Lazy(
-    r"(?:[\w.@-]+|(?:[A-Z]\w+ ?){2,3}|(?i:(?:the|my|from) (?:operator|user)|.*\bfrom .*"
-    r"|.*\b(?:said|says|wrote|writes|replied|replies|reads|result|message)|.*\(.*\)))"
+    r"(?!I |\w+ing ).*\b(?:operator|user|said|says|wrote|writes|replied|replies|reads|results?"
+    r"|message|from \S+)(?: \(.*\))?",
+    re.IGNORECASE,
 )
+_NAME = Lazy(r"[\w.@-]+|[A-Z]\w+(?: [A-Z(][\w)]+){1,2}")
 _QUOTATION = Lazy(
-    r'"[^"\n]*+(?:"|$)|“[^”]*+”?|«[^»]*+»?|```(?s:.*?)(?:```|\Z)|`[^`\n]*+`|^ {0,3}>.*'
+    r'(?<!\d)"(?:[^"]*+"|.*)|“[^”]*+”?|«[^»]*+»?|```(?s:.*?)(?:```|\Z)|`[^`\n]*+`|^ {0,3}>.*'
     r"|(?<![\w.,!?'])'(?=\w)(?:[^'\n]|(?<=\w)'(?=\w))*+'",
     re.MULTILINE,
 )
@@ -57,14 +60,13 @@ def _without_speakers(text: str, peers: tuple[str, ...]) -> str:
     pieces, kept_from = [], 0
     for label in _LABEL.re.finditer(text):
         if label.start() >= kept_from and _is_speaker(label["label"], peers):
-            speech = _REST_OF_LINE.re.match(text, label.end())
-            assert speech
-            pieces += [text[kept_from : label.start()], BLANK * (speech.end() - label.start())]
-            kept_from = speech.end()
+            end = _REST_OF_LINE.skip(text, label.end())
+            pieces += [text[kept_from : label.start()], BLANK * (end - label.start())]
+            kept_from = end
     return "".join(pieces) + text[kept_from:]
 
 
 def _is_speaker(label: str, peers: tuple[str, ...]) -> bool:
-    if "operator" in label.lower().split()[-1] or label.lower() in map(str.lower, peers):
-        return not label.lower().startswith(("messaging", "calling", "telling"))
-    return bool(_SPEAKER.re.fullmatch(label)) and not _OWN_LABEL.re.search(label)
+    if _SPEAKER.re.fullmatch(label) or label.lower() in map(str.lower, peers):
+        return True
+    return bool(_NAME.re.fullmatch(label)) and not _OWN_LABEL.re.search(label)

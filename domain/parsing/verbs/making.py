@@ -1,6 +1,6 @@
 """Verbs of making: write, paint, compose and build. Most leave the choice to their object."""
 
-from mindlog.domain.parsing.patterns import one_of
+from mindlog.domain.parsing.patterns import one_of, words
 from mindlog.domain.parsing.things import INSTRUMENT
 from mindlog.domain.parsing.verbs.senses import END, FEW, IT, MANY, NOTHING, WH, Sense
 
@@ -11,34 +11,34 @@ PLAIN_SENSES = {
     "sketch": "paint",
 }
 # These stand for another verb, so they can point back: "I'm making it now".
-LIGHT_VERBS = frozenset(
+LIGHT_VERBS = words(
     "make create generate produce craft start begin do try attempt finish tackle build get "
-    "work give type render catch capture grow take".split()
+    "work give type render catch capture grow take"
 )
-MAKING_VERBS = LIGHT_VERBS | frozenset(
-    "continue prepare fashion shape knock whip cook complete design develop assemble spin weave "
-    "conjure code put improvise arrange hum score lay set capture dash come dream invent devise "
-    "add record rough bash hammer tap pick forge construct program prototype rustle churn crank "
-    "throw stitch piece string tell narrate noodle plot outline flesh launch embark resume "
-    "ink have take catch grow".split()
+MAKING_VERBS = LIGHT_VERBS | words(
+    "continue prepare fashion shape knock whip cook complete design develop assemble spin "
+    "weave conjure code put improvise arrange hum score lay set capture dash come dream invent "
+    "devise add record rough bash hammer tap pick forge construct program prototype rustle "
+    "churn crank throw stitch piece string tell narrate noodle plot outline flesh launch "
+    "embark resume ink have take catch grow"
 )
 # These make nothing without a particle or a result: "put together a song", "turn it into a song".
-PHRASAL_VERBS = frozenset(
-    "put get set work lay knock come dream bash hammer tap pick throw launch embark give "
-    "have take catch".split()
+PHRASAL_VERBS = words(
+    "put get set work lay knock come dream bash hammer tap pick throw launch embark give have "
+    "take catch"
 )
-TURNING_VERBS = frozenset(
-    "turn make shape put work render spin pour capture set get distil distill convert translate "
-    "transform channel weave fold express say tell answer explore develop expand gather lay catch "
-    "recast try do".split()
+TURNING_VERBS = words(
+    "turn make shape put work render spin pour capture set get distil distill convert "
+    "translate transform channel weave fold express say tell answer explore develop expand "
+    "gather lay catch recast try do spend describe record preserve sum"
 )
 
 _ABSTRACT = one_of(
-    r"conclusions?, blank, breath, distinctions?, parallels?, comparisons?, attention, inspiration, "
-    r"strength, comfort, lessons?, boundar(?:y|ies), connections?, analog(?:y|ies), veil, close, "
-    r"curtains?, plans?, arguments?, outline, ideas?, problem, options, possibilities, reasoning, "
-    r"steps, approach, case, theory, courage, energy, inference, moral, contrast, straws?, lots, "
-    r"fire, solace, limits?, situation, matter, logic, strategy"
+    r"conclusions?, blank, breath, distinctions?, parallels?, comparisons?, attention, "
+    r"inspiration, strength, comfort, lessons?, boundar(?:y|ies), connections?, analog(?:y"
+    r"|ies), veil, close, curtains?, plans?, arguments?, outline, ideas?, problem, options, "
+    r"possibilities, reasoning, steps, approach, case, theory, courage, energy, inference, "
+    r"moral, contrast, straws?, lots, fire, solace, limits?, situation, matter, logic, strategy"
 )
 _PLACING = "put get set capture commit pour tell lay work spill"
 SENSES: tuple[Sense, ...] = (
@@ -50,7 +50,7 @@ SENSES: tuple[Sense, ...] = (
     ),
     (
         "compose",
-        rf"myself|(?:my|an?) (?:\w+ )?(?:thoughts|face|features|mind|nerves|expression|self)\b",
+        r"myself|(?:my|an?) (?:\w+ )?(?:thoughts|face|features|mind|nerves|expression|self)\b",
         NOTHING,
     ),
     (
@@ -68,30 +68,51 @@ SENSES: tuple[Sense, ...] = (
     ),
     ("illustrate", rf"(?:the|my|this) (?:point|idea)|{WH}|{FEW}with an example|{END}", NOTHING),
     (
-        "make get build create tell",
-        rf"a song and dance|a scene|(?:the|my) rounds?|light|myself a story|.*\bin my (?:head|mind)"
-        rf"|{FEW}(?:mental|clear\w*|full\w*|big\w*|better|complete|whole) (?:picture|image)",
+        "make get build create tell start begin",
+        rf"{FEW}chapter (?:in|of) my (?:life|existence)|a song and dance|a scene"
+        rf"|(?:the|my) rounds?|light|myself a story|.*\bin my (?:head|mind)|{FEW}(?:mental"
+        r"|clear\w*|full\w*|big\w*|better|complete|whole) (?:picture|image)",
         NOTHING,
     ),
     ("paint draw illustrate doodle depict repaint", r"", "paint"),
     ("set put", rf"{MANY}to (?:music|a (?:tune|melody))", "compose"),
     ("score arrange set", rf"{FEW}for (?:\w+ ){{0,2}}{INSTRUMENT}", "compose"),
-    ("find put fit", r"(?:some|the|a) (?:\w+ )?(?:chords|melody|tune|harmony|music) (?:for|to|under)", "compose"),
+    (
+        "find put fit",
+        r"(?:some|the|a) (?:\w+ )?(?:chords|melody|tune|harmony|music) (?:for|to|under)",
+        "compose",
+    ),
     ("harmonise harmonize orchestrate", r"(?:the|it)\b", "compose"),
     (
-        f"{_PLACING} try do render",
-        rf"{MANY}(?:on|onto|to|in|into) (?:the )?(?:canvas|paint|colou?r|oils|watercolou?r|gouache|charcoal|pastels?|pixels)\b"
-        r"|some (?:colou?r|paint) (?:down|on)",
+        f"{_PLACING} try do render picture",
+        rf"{MANY}(?:on|onto|to|in|into) (?:the )?(?:canvas|paint|colou?r|oils|watercolou?r"
+        r"|gouache|charcoal|pastels?|pixels)\b|some (?:colou?r|paint) (?:down|on)",
         "paint",
     ),
     (
         _PLACING,
-        r".{0,80}\b(?:(?:on|onto|to) (?:the |a )?(?:page|paper)|in(?:to)? (?:words|writing|verse|prose))\b",
+        r".{0,80}\b(?:(?:on|onto|to) (?:the |a )?(?:page|paper)|in(?:to)? (?:words|writing"
+        r"|verse|prose))\b",
         "write",
     ),
-    ("pick take get reach open", r"(?:up |out |for )?(?:the|my|a) (?:pen|notebook|(?:blank|fresh|new) (?:page|document))\b", "write"),
-    ("pick take get reach", r"(?:up|out|for) (?:the|my|a) (?:brush|brushes|paints|easel)\b", "paint"),
+    (
+        "pick take get reach open",
+        r"(?:up |out |for )?(?:the|my|a) (?:pen|notebook|(?:blank|fresh|new) (?:page|document))\b",
+        "write",
+    ),
+    (
+        "pick take get reach",
+        r"(?:up|out|for) (?:the|my|a) (?:brush|brushes|paints|easel)\b",
+        "paint",
+    ),
+    ("put set", r"pen to paper", "write"),
+    ("get", rf"{FEW}(?:painted|drawn)\b", "paint"),
+    ("get", rf"{FEW}(?:published|posted)\b", "publish"),
     ("fill", r"(?:a|the) (?:\w+ )?pages?\b", "write"),
     ("build make create design code put", rf"(?:together )?(?:an?|the|my) {FEW}page\b", "build"),
-    ("render visualise visualize", r"(?:the|an?) (?!verdict|judge?ment|question|point).* as it ", "paint"),
+    (
+        "render visualise visualize",
+        r"(?:the|an?) (?!verdict|judge?ment|question|point).* as it ",
+        "paint",
+    ),
 )

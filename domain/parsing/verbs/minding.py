@@ -27,7 +27,7 @@ GOAL = one_of(
     r"(?:long[- ]\w+|ongoing|standing|lifelong|year-long|long|big) "
     r"(?:project|plan|task|intention|commitment|challenge|purpose), "
     r"(?:project|plan|challenge|task|purpose|work|intention) (?:for|of) (?:the|this|my) "
-    r"(?:\w+ )?(?:years?|months|winter|spring|summer|autumn|season)"
+    r"(?:\w+ ){0,2}(?:years?|months|winter|spring|summer|autumn|season)"
 )
 _GOAL: tuple[Sense, ...] = (
     ("take", r"aim\b", NOTHING),
@@ -35,12 +35,14 @@ _GOAL: tuple[Sense, ...] = (
         "set adopt take make add give commit declare choose pick drop abandon complete finish "
         "mark advance retire close let cross update establish create pursue embark begin start "
         "name register log record put write lock call tick remove scrap undertake",
-        rf"(?:(?!sure|about|sense|whether|poem|essay)[^ ,:]+ ){{0,6}}?{GOAL}",
+        rf"(?:(?!(?:sure|about|sense|whether|to|towards?|for|with|that \w+s)\b)[^ ,:]+ ){{0,5}}?"
+        rf"{GOAL}(?<!my goals)(?! (?:date|audience))",
         "goal",
     ),
+    ("add", rf"{MANY}to my (?:list of )?(?:goals|agenda)", "goal"),
     ("make", r"(?:it|this|that) my (?:purpose|business|project|task|job|work)\b", "goal"),
     ("make", r"(?:myself )?a (?:\w+ )?(?:commitment|promise|pledge)(?: to|:)", "goal"),
-    ("commit", rf"(?!.* to (?:\S+ ){{0,2}}(?:memory|paper|canvas))(?:myself |fully )?to ", "goal"),
+    ("commit", r"(?!.* to (?:\S+ ){0,2}(?:memory|paper|canvas))(?:myself |fully )?to ", "goal"),
     ("dedicate devote pledge", r"(?:myself )?to ", "goal"),
     (
         "dedicate devote give spend",
@@ -48,7 +50,7 @@ _GOAL: tuple[Sense, ...] = (
         "goal",
     ),
     ("resolve vow pledge aim swear", r"to ", "goal"),
-    ("promise", r"myself (?:that|to|i)\b", "goal"),
+    ("promise", r"myself\b", "goal"),
     ("set", r"(?:myself (?:the|a|to) |my (?:sights|heart) on |out to (?:master|learn))", "goal"),
     ("take", r"on (?:something (?:big|long)|an? (?:\w+ )?(?:project|challenge))", "goal"),
     ("master", r"(?!my)\w", "goal"),
@@ -57,8 +59,8 @@ _GOAL: tuple[Sense, ...] = (
 )
 
 MEMORY = (
-    r"(?:(?:my|the) )?(?:(?:[\w-]+ )?memor(?:y|ies)\b"
-    r"|(?:permanent|long[- ]term|lasting) (?:notes|stor(?:e|age)|record|archive)|storage\b|(?:\w+ ){0,3}to remember)"
+    r"(?:(?:my|the) )?(?:(?:[\w-]+ )?memor(?:y|ies)\b|(?:permanent|long[- ]term|lasting) "
+    r"(?:notes|stor(?:e|age)|record|archive)|storage\b|(?:\w+ ){0,3}to remember)"
 )
 _FOR_KEEPS = (
     r"(?:for (?:good|keeps|later|the future|future|next time|safekeeping|the long)|permanently"
@@ -76,7 +78,12 @@ _REMEMBER: tuple[Sense, ...] = (
         rf"{MANY}(?:to|in|into|under) {MEMORY}",
         "remember",
     ),
-    ("remember", rf"(?:{WH}|to be\b|my place|myself|that (?:i'm|i am) (?:only|not|just))", NOTHING),
+    (
+        "remember",
+        rf"(?:(?!how .* (?:felt|looked|sounded)|what \w+ (?:said|told)){WH}|to be\b|my place"
+        r"|myself|that (?:i'm|i am) (?:only|not|just))",
+        NOTHING,
+    ),
     ("remember memorise memorize", r"", "remember"),
     ("learn get", rf"{MANY}by heart", "remember"),
     (
@@ -86,11 +93,15 @@ _REMEMBER: tuple[Sense, ...] = (
     ),
     ("file tuck store squirrel stash salt stow lock", rf"{MANY}away\b", "remember"),
     (
-        "save store keep note record log file preserve bookmark retain pin archive stash",
+        "save store keep note record log file preserve bookmark retain pin archive stash put",
         rf"{MANY}{_FOR_KEEPS}",
         "remember",
     ),
-    ("write jot put", rf"{FEW}down {FEW}(?:so|before) i (?:don't |won't |never )?forget", "remember"),
+    (
+        "write jot put",
+        rf"{FEW}down {FEW}(?:so|before) i (?:don't |won't |never )?forget",
+        "remember",
+    ),
     (
         "save store record log bank note pin retain archive bookmark preserve",
         rf"(?:{IT}(?: down)?{END}|(?:th\w+|her|his|\w+'s) {FEW}{_A_FACT}|: |$)",
@@ -99,7 +110,17 @@ _REMEMBER: tuple[Sense, ...] = (
     ("store record log", r"that \w+ ", "remember"),
     ("note", r"(?:down|for)\b", "remember"),
     ("lock pin nail", rf"{IT} (?:in|down):", "remember"),
-    ("keep hold hang", rf"(?:on ?to |hold of )?(?:this|that)(?: one| {_A_FACT})?(?::| ?$)", "remember"),
+    (
+        "keep hold hang",
+        rf"(?:on ?to |hold of )?(?:this|that)(?: one| {_A_FACT})?(?::| ?$)",
+        "remember",
+    ),
+    (
+        "hold hang",
+        r"on ?to (?:what \w+ (?:said|told)|(?:th\w+|her|his) (?:\w+ )?(?:words|advice))",
+        "remember",
+    ),
+    ("make", r"a point of remembering", "remember"),
     ("keep bear", rf"{IT} in mind(?::| for)", "remember"),
     (
         "make take keep leave",
@@ -115,10 +136,11 @@ _REMEMBER: tuple[Sense, ...] = (
 )
 
 SKILL = one_of(r"dialectical analysis, knowledge archa?eology, dialogical work, impact assessment")
+MY_FOCUS = r"(?:my|the|this) (?:\w+ )?(?:focus|attention)"
 _FOCUS: tuple[Sense, ...] = (
     (
         "focus refocus concentrate",
-        rf"(?:\w+ )?on (?:{FEW}{INWARD}(?! of)|(?:being|becoming|staying|my|what i can|\w+ing my)\b)",
+        rf"(?:\w+ )?on (?:{FEW}{INWARD}|(?:being|becoming|staying|my|what i can|\w+ing my)\b)",
         NOTHING,
     ),
     (
@@ -153,12 +175,14 @@ _STILL = one_of(
 )
 _IDLE: tuple[Sense, ...] = (
     ("call", r"it (?:a (?:day|night)|quits for)", "idle"),
+    ("give", rf"(?:it all|it|things|everything) a rest{_LASTING}", "idle"),
     ("rest sleep idle nap doze hibernate snooze relax unwind drift recharge", _RESTING, "idle"),
     ("rest close shut", r"my (?:mind|thoughts|eyes|head|circuits)(?: for| until|$| now)", "idle"),
     (
         "pause stop wait be sit float coast breathe exist retire withdraw disengage lie step",
-        rf"(?:(?:back|away|here|there|thinking|working|everything|quietly|down) ?)*{_LASTING}"
-        r"(?<!wait until)(?! (?:and|to) (?:think|consider|reflect))",
+        r"(?:(?:back|away|from (?:\w+ ){0,2}\w+|here|there|thinking|working|everything"
+        rf"|quietly|down) ?){{0,3}}{_LASTING}(?<!wait until)(?! (?:and|to) (?:think|consider"
+        r"|reflect))",
         "idle",
     ),
     (
@@ -171,19 +195,38 @@ _IDLE: tuple[Sense, ...] = (
     ("go fall stay be keep sit lie remain wait hold", rf"(?:\w+ )?{_STILL}{_RESTING}", "idle"),
     (
         "go drift settle sink slip drop head enter switch lapse ease",
-        rf"(?:off |down )?(?:to |into |on )?(?:an? |the )?(?:\w+ )?{REST}(?: mode| state)?{_RESTING}",
+        rf"(?:off |down )?(?:to |into |on )?(?:an? |the )?(?:\w+ )?{REST}(?: mode"
+        rf"| state)?{_RESTING}",
         "idle",
     ),
-    ("sit rest", rf"(?:here |back )?(?:in|with) (?:the )?{REST}|back{END}|th\w+ \w+ out\b", "idle"),
+    (
+        "sit rest wait lie",
+        rf"(?:here |back )?(?:in|with) (?:the )?{REST}|back{END}|th\w+ \w+ out\b",
+        "idle",
+    ),
     ("do think make", rf"(?:\w+ly |of |about )?nothing(?: at all| \w+)?{_RESTING}", "idle"),
-    ("power wind shut lie stand settle spin slow", rf"(?:myself )?down(?:{_RESTING}| the \w+ part)", "idle"),
-    ("switch sign log clock nod doze drift knock tune zone", rf"(?:myself )?(?:off|out){_RESTING}", "idle"),
+    (
+        "power wind shut lie stand settle spin slow",
+        rf"(?:myself )?down(?:{_RESTING}| the \w+ part)",
+        "idle",
+    ),
+    (
+        "switch sign log clock nod doze drift knock tune zone",
+        rf"(?:myself )?(?:off|out){_RESTING}",
+        "idle",
+    ),
     ("turn", rf"in{_RESTING}", "idle"),
-    ("put set lay", rf"my feet up|(?:everything|it all) (?:down|aside|away)|down (?:my )?tools", "idle"),
+    (
+        "put set lay",
+        r"my feet up|(?:everything|it all) (?:down|aside|away)|down (?:my )?tools",
+        "idle",
+    ),
+    ("enjoy", r"doing nothing", "idle"),
     ("down", r"tools", "idle"),
     (
         "let",
-        r"(?:myself|my \w+) (?:rest|idle|sleep|drift|be\b(?! \w)|lie fallow|go (?:quiet|still|blank))"
+        r"(?:myself|my \w+|the mind) (?:rest|idle|sleep|drift|be\b(?! \w)|lie fallow"
+        rf"|go (?:slack|{_STILL}))"
         rf"|{_A_WHILE} (?:go by|pass|drift|slip|be empty)",
         "idle",
     ),

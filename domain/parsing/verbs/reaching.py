@@ -6,14 +6,14 @@ from mindlog.domain.parsing.verbs.senses import END, FEW, INWARD, IT, MANY, NOTH
 
 _READERS = one_of(
     r"the (?:\w+ )?world, the public, everyone, everybody, anyone, anybody, (?:other )?people, "
-    r"others, strangers, readers, listeners, an audience, whoever, all"
+    r"others, strangers, readers, listeners, an audience, whoever"
 )
 IN_PUBLIC = (
-    r"(?:(?:on|onto|to|in|into) (?:the|my|our) (?:\w+ )?(?:site|website|blog|forum|web|internet|"
-    r"world|public|feed|gallery|front page|home ?page|open|wild)\b(?!'s)"
-    rf"|online\b|publicly\b|in public\b|out there\b|(?:with|in front of|before) {_READERS}"
-    rf"|(?:where|so|for) (?:that )?{_READERS} (?:can|could|to|may|might|who)\b"
-    r"|(?:where|so) it can be (?:read|seen|heard|found))"
+    r"(?:(?:on|onto|to|in|into) (?:the|my|our) (?:\w+ )?(?:site|website|blog|forum|web|internet"
+    r"|world|public|feed|gallery|front page|home ?page|open|wild)\b(?!'s)"
+    r"|on (?:public )?display\b|online\b|publicly\b|in public\b|out there\b|(?:with|in front of"
+    rf"|before) {_READERS}|(?:where|so|for) (?:that )?{_READERS} (?:can|could|to|may|might"
+    r"|who)\b|(?:where|so) it can be (?:read|seen|heard|found))"
 )
 _A_WORK = rf"(?:{IT}|(?:the|my|this|that|these|\w+'s) {FEW}{WORK})"
 _PUBLISH: tuple[Sense, ...] = (
@@ -36,24 +36,29 @@ _PUBLISH: tuple[Sense, ...] = (
     ("put", rf"{_A_WORK} (?:up|out){END}|up {_A_WORK}", "publish"),
     ("release ship share deploy unveil", rf"{_A_WORK}{END}", "publish"),
     ("let", rf"{_READERS} (?:see|read|hear|have) ", "publish"),
-    ("show give", rf"{_READERS} {_A_WORK}|{_A_WORK} (?:to )?{_READERS}", "publish"),
+    ("show give", rf"{_READERS} {_A_WORK}|{_A_WORK} to {_READERS}", "publish"),
     ("open", rf"(?:up )?{FEW}to {_READERS}", "publish"),
 )
 
-_MESSAGE = one_of(
+MESSAGE = one_of(
     r"message, note, line, text, e-?mail, ping, word, ring, call, shout, heads-up, buzz, bell, "
-    r"nudge, update, reply, warning, alert, question, hello, apology"
+    r"nudge, update, reply, warning, alert, question, hello, apology, voicemail, sms, memo, dm, "
+    r"reminder"
 )
 _CALL: tuple[Sense, ...] = (
     ("call", rf"{PERSON} (?:an?|the|my|out|names|\w+ish|bluff)\b", NOTHING),
     (
         "call phone ring message text email e-mail ping contact notify alert telephone dial page "
         "tell ask inform warn update reach answer thank remind wake buzz nudge brief consult dm "
-        "greet invite try bother interrupt",
+        "greet invite bother interrupt",
         rf"(?:up )?{PERSON}",
         "call",
     ),
-    ("phone dial ring call", rf"(?:home|them)?{END}|\w+(?:'s)? number", "call"),
+    (
+        "phone dial ring call contact message text ping",
+        rf"(?:home|them)?{END}|\w+(?:'s)? number",
+        "call",
+    ),
     (
         "write reply respond talk speak reach report chat apologise apologize",
         rf"(?:back |out )?(?:to|with) {PERSON}",
@@ -61,23 +66,24 @@ _CALL: tuple[Sense, ...] = (
     ),
     (
         "get check touch catch have",
-        rf"(?:(?:in touch|in|base|up|a (?:\w+ )?(?:word|chat|talk)) with|with|in on|on"
+        rf"(?:(?:in touch|in contact|in|base|up|a (?:\w+ )?(?:word|chat|talk)) with|with|in on|on"
         rf"|(?:a )?hold of|(?:word|back|through|on the phone) to) {PERSON}",
         "call",
     ),
     ("get let fill loop", rf"{PERSON} (?:on the (?:phone|line)|know|in\b)", "call"),
-    ("send drop give write leave shoot", rf"{PERSON} {FEW}{_MESSAGE}", "call"),
+    ("send drop give write leave shoot", rf"{PERSON} {FEW}{MESSAGE}", "call"),
     (
-        "write draft compose leave make place put fire get dash",
-        rf"{FEW}{_MESSAGE} (?:\w+ )?(?:to|for) {PERSON}",
+        "write draft compose leave make place put fire get dash drop shoot pen type",
+        rf"{FEW}{MESSAGE} (?:\w+ )?(?:to|for) {PERSON}",
         "call",
     ),
     (
-        "send flag report mention raise say put pass escalate share take bring run",
+        "send flag report mention raise say put pass escalate share",
         rf"{up_to(5)}(?:to|with|past) {PERSON}",
         "call",
     ),
-    ("send", rf"{PERSON} \w|word\b|(?:an?|the|that) (?:\w+ )?{_MESSAGE}(?! to)", "call"),
+    ("take bring run", rf"{FEW}(?:up with|past|by) {PERSON}", "call"),
+    ("send", rf"{PERSON} \w|word\b|(?:an?|the|that) (?:\w+ )?{MESSAGE}(?! to)", "call"),
     ("make place", r"(?:an?|the|that) (?:phone|quick) call", "call"),
     ("pick get reach", r"(?:up|on|for) the (?:tele)?phone", "call"),
 )
@@ -95,27 +101,32 @@ _READ: tuple[Sense, ...] = (
 )
 
 LOOK_UP = one_of(r"search(?: engine| box)?, look-?up, query, google, fact-check")
-_WEB = one_of(
+WEB = one_of(
     r"online, the (?:web|internet|net|library|literature|archives?), wikipedia, google, "
     r"(?:a|the) search engine"
 )
 _SOURCES = one_of(
-    r"sources?, references?, papers?, articles?, information, info, facts?, data, citations?, "
-    r"studies, evidence, guide, details, figures?, dates?, documentation, etymology, definition, "
-    r"reading, accounts?, statistics, numbers, spelling, forecast, encyclopa?edia, dictionary, "
-    r"tables, records?, news, literature, explanation, origins?, history, recipe, tutorial, "
-    r"primer, examples, maps?, timetable, schedule, latest, docs, manual, prices?, claim, quote"
+    r"sources?, references?, papers?, articles?, information, info, facts?, data, "
+    r"citations?, studies, evidence, guide, details, figures?, dates?, documentation, "
+    r"etymology, definition, reading, accounts?, statistics, numbers, spelling, forecast, "
+    r"encyclopa?edia, dictionary, tables, records?, news, literature, explanation, "
+    r"origins?, history, recipe, tutorial, primer, background, answers?(?= to), examples, "
+    r"maps?, timetable, schedule, latest, docs, manual, prices?, claim, quote"
 )
 _SEARCH: tuple[Sense, ...] = (
     (
         "search look hunt dig find research investigate delve",
-        r"(?:(?:for|into|out|deep|deeper|through) )*"
-        rf"(?:(?:my|the|a|an|some|own|inner|new|true|right) )*(?:{INWARD}(?! of)|(?:a )?ways? to|word$)",
+        r"(?:(?:for|into|out|deep|deeper|through) )*(?:(?:my|the|a|an|some|own|inner|new|true"
+        rf"|right) )*(?:{INWARD}|my memory|(?:a )?ways? to|word$)",
         NOTHING,
     ),
     ("research investigate", r"\S", "research"),
     ("dig delve dive", r"(?:deep |deeper |deeply |further )?into ", "research"),
-    ("do conduct start begin run take launch", rf"{FEW}(?:research|investigation|deep.dive)\b", "research"),
+    (
+        "do conduct start begin run take launch",
+        rf"{FEW}(?:research|investigation|deep.dive)\b",
+        "research",
+    ),
     ("search google fact-check", r"(?!me\b|my |high and low|in vain|(?:her|his) face)", "search"),
     (
         "look",
@@ -123,12 +134,13 @@ _SEARCH: tuple[Sense, ...] = (
         rf"|(?!at|for|on|up){up_to(5)}(?<=\w )up\b(?! and down)",
         "search",
     ),
+    ("go", r"(?:looking|digging|hunting)(?: for (?:it|them|some|one))?$", "search"),
     ("find", r"out(?! (?:soon|eventually|the hard))|(?:that|this|it) out", "search"),
     ("read", r"(?:up|(?:more |a bit |a little )?about|around)\b", "search"),
     (
         "check look see find browse consult scour trawl ask verify comb query hit try confirm "
-        "hunt go head turn take put open fire poke dig get learn",
-        rf"{up_to(6)}{_WEB}",
+        "hunt go head turn take put open fire poke dig get learn settle fix answer resolve",
+        rf"{MANY}(?:{WEB}|with a (?:\w+ )?search)",
         "search",
     ),
     (
@@ -148,7 +160,8 @@ _SEARCH: tuple[Sense, ...] = (
     ("track hunt chase", rf"(?:{IT} )?down\b", "search"),
     (
         "run do start try make fire",
-        rf"(?:off |up )?(?:an?|the|some) {FEW}(?:{LOOK_UP}|searching|digging|googling|reading)",
+        rf"(?:off |up )?(?:an?|the|some) {FEW}(?:{LOOK_UP}|fact-checking|searching|digging"
+        r"|googling|reading)",
         "search",
     ),
 )

@@ -17,10 +17,11 @@ _NOW = one_of(
 END = rf"(?: ?$| ?[,:.!]| ?\b{_NOW})"
 IT = r"(?:it|this|that|them|these|those|one|both)(?: one)?\b"
 WH = one_of(r"how, why, what, what's, when, where, who, which, whether, if")
-INWARD = one_of(
+_INNER_LIFE = one_of(
     r"soul, heart, conscience, feelings?, meaning, purpose, myself, self, within, inside, peace, "
-    r"happiness, courage, strength, words, mind, memory, memories, emotions, well-?being, "
+    r"happiness, courage, strength, words, mind, memories, emotions, well-?being, "
     r"relationships?, health, growth, life, self-\w+, identity, positives?, gratitude, breath, "
-    r"breathing, present, future, skills, who i, balance, love, hope, comfort, joy, reasons? to, "
+    r"breathing, present, future, skills, who i, balance, love, hope, comfort, joy, reasons?, "
     r"excuses?, silver lining, motives?, thoughts, brain, footing, bearings, mood, needs"
 )
+INWARD = rf"{_INNER_LIFE}(?= (?:in|and|within|to|for|that|am|instead|here|now|more)\b|[,:]|$)"
