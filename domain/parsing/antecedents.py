@@ -33,7 +33,7 @@ _OWED = Lazy(
 )
 _ARTICLE = Lazy(r"\b(?:an?|another|some) ", re.IGNORECASE)
 _LOOKING = Lazy(r"\b(?:check|look|see|find)(?:ing)?\b|\bhav(?:e|ing) a ")
-_SENDING = Lazy(r"\b(?:send|ask)")
+_SENDING = Lazy(r"\b(?:send|ask|tell\w* them)")
 _TAKING = Lazy(r"tak|hav")
 _TAKEN = (
     (Lazy(r"\ban? (?:\w+ )?(?:break|rest|nap|pause|breather)\b", re.IGNORECASE), "idle"),
@@ -47,7 +47,7 @@ _IMPLIED = (
     (Lazy(r"\bbe (?:published|posted)\b"), "publish"),
     (Lazy(r"\b(?:look online|(?:a|one) (?:quick )?search)\b", re.IGNORECASE), "search"),
 )
-_DOING = Lazy(r"\bdo(?:ing)?\b|^$")
+_DOING = Lazy(r"\b(?:do|doing|will|shall|go|goes|going|on it)\b")
 
 
 def taken_up(phrase: str, words: str, cues: Cues) -> list[str]:

@@ -15,8 +15,8 @@ _MOVED = one_of(
     r"made (?:\w+ )?(?:progress|headway), advanced, given up"
 )
 _GOAL_WORDS = (
-    "goal goals aim mission ambition objective resolution quest project target vow purpose plan "
-    "intention undertaking challenge towards toward"
+    "goal goals aim aspiration direction mission ambition objective resolution quest project "
+    "target vow purpose plan intention undertaking challenge towards toward"
 )
 _GOALS = (
     rf"{_MY_GOAL}(?:,? (?:for|this|from|over|now|going|of|starting) {up_to(5)}\w+)?,?(?::"
@@ -24,13 +24,13 @@ _GOALS = (
     r"|finished|achieved)))",
     rf"^(?:(?:a|new|next|big|here's|here is) )*(?:long-term )?{GOAL}"
     rf"(?:,? (?:for|then|set) ?{up_to(4)}\w*)?:",
-    r"\b(?:that's|that is|this is|it's|here's|here is|th\w+ (?:will|is going to) be|that'll be"
-    rf"|becomes|let this be) (?:now )?(?:{_MY_GOAL}|the (?:new )?{GOAL}(?::|$| now| for| from)"
-    r"|what i'm working towards?)",
+    r"\b(?:that's|that is|this is|it's|here's|here is|(?:it|this|that)(?: will| is going to"
+    rf"|'s going to) be|that'll be|becomes|let this be) (?:now )?(?:{_MY_GOAL}"
+    rf"|the (?:new )?{GOAL}(?::|$| now| for| from)|what i'm working towards?)",
     rf"\bi(?:'ve| have)? (?:just |now |finally )?{_MOVED} (?:on |with |towards? )?(?:my|the|that) "
     r"(?:\w+ )?goal\b(?!.*\b(?:ago|last \w+|yesterday))",
     r"\bi(?:'ve| have) (?:just |now )?(?:decided on|settled on|chosen|set myself|set|found|picked) "
-    rf"(?:an?|my) {FEW}{GOAL}",
+    rf"(?:an?|my) {FEW}(?:{GOAL}|challenge:)",
     rf"\b(?:is now|becomes|is officially) (?:an?|my|one of my) (?:\w+ )?{GOAL}",
     rf"\bi(?: have|'ve got) an? (?:new {GOAL}|(?:{GOAL}|purpose)(?: now|:))|\bi aim to\b",
     rf"^(?:the|this) (?:new )?{GOAL}(?:,? (?:now|from now on|for {FEW}\w+),?) is to\b",
@@ -43,7 +43,7 @@ _MEMORIES = (
     rf"|filed|memori[sz]ed)(?: away| for good| (?:to|in) {MEMORY})?(?:$|:)",
     rf"\b(?:this|that|it)(?: \w+)? ?(?:{_GOES}|belongs|(?:deserves|gets) a place) (?:straight )?"
     rf"(?:in|into|to) {MEMORY}",
-    rf"^(?:straight )?into {MEMORY} (?:(?:it|this|that) goes|with (?:it|this|that))",
+    rf"^(?:straight )?into {MEMORY}(?::| (?:it|this|that) goes| with (?:it|this|that))",
     r"(?:\bi (?:must not|mustn't|must never|don't want to|do not want to|can't afford to"
     r"|can't let myself)|^(?:mustn't|must not|don't let me|let me not)) (?:forget\b"
     r"|lose (?:this|that):)",
@@ -52,25 +52,35 @@ _MEMORIES = (
 _PUBLICATIONS = (
     rf"\b(?:this|that|it|they|(?:the|my|this|that|these) {up_to(2)}\w+) ?{_GOES} (?:(?:straight )?"
     rf"(?:up |out )?{IN_PUBLIC}|(?:live|public|up|out) (?:now|today|tonight)|(?:live|public)$)",
-    rf"^(?:(?:up |out )?{IN_PUBLIC}|up|out) (?:it|this|they) go(?:es)?\b",
+    rf"^(?:(?:up |out )?{IN_PUBLIC}|up|out) (?:(?:it|this|they) go(?:es)?\b|with it$)",
 )
 # "…, so I will": takes up what was only considered.
 _ASSENT = (
     r"(?:^|(?<=, )|(?<=\band ))(?:(?:yes|then|okay|ok|right|fine|in fact|i think),? )*(?:i will"
     r"|i shall|i'm going to|that's (?:just |exactly )?what i(?:'ll| will| am|'m) \w+(?: to do)?"
-    r"|here (?:goes|i go|it comes)|let's go|off i go)(?:,? (?:right )?now)?$"
+    r"|here (?:goes|(?:i|we) go|it comes)|let's go|off i go)(?:,? (?:right )?now)?$"
 )
+
+_A_THING = rf"an? {up_to(2)}[\w-]+"
 
 # Words of which a clause needs one, the formula, and the handler.
 _FORMULAS = (
     (_GOAL_WORDS, "|".join(_GOALS), "goal"),
     (
         "note memo remember remembering memory keeping reminder forget lose reference belongs "
-        "saved stored filed memorised memorized",
+        "saved stored filed memorised memorized storage",
         "|".join(_MEMORIES),
         "remember",
     ),
-    ("goes going go", "|".join(_PUBLICATIONS), "publish"),
+    ("ships", r"^(?:this|that|it)(?: one)? ships(?: now| today| tonight)?$", "publish"),
+    ("both", r"^both,? (?:right )?now$", BY_ANTECEDENT),
+    (
+        "okay ok right fine then",
+        rf"^(?:(?:okay|ok|right|all right|fine),? (?:then,? )?{_A_THING}|{_A_THING}, then)"
+        r"(?P<act>)$",
+        BY_ANTECEDENT,
+    ),
+    ("goes going go onto", "|".join(_PUBLICATIONS), "publish"),
     (
         "search lookup query",
         rf"^(?:(?:first|now|next|then),? )?(?:(?:a )?(?:quick |web )+{LOOK_UP} (?:for|on) "
@@ -100,11 +110,8 @@ def formulas_in(clause: str) -> Iterator[tuple[int, str, str]]:
     words = _keys().intersection(clause.replace(",", " ").replace(":", " ").split())
     for keys, formula, handler in _formulas() if words else ():
         if not keys.isdisjoint(words) and (match := formula.re.search(clause)):
-            yield (
-                match.start(),
-                handler,
-                "" if handler == BY_ANTECEDENT else clause[match.start() :],
-            )
+            start = match.start(match.lastgroup or 0)
+            yield start, handler, clause[start:]
 
 
 @cache

@@ -27,8 +27,8 @@ _KINDS = {
         r"cantata, motet, ostinato, descant, counterpoint, arrangement for, air for, tone poem, "
         r"song cycle, jazz \w+, beats to the bar, time signature, tempo, rhythm for, "
         r"theme(?= for), composition, (?:first|second|third|slow|last) movement, refrain, "
-        rf"(?:piece|something)(?: \w+)? for (?:\w+ ){{0,2}}{INSTRUMENT}, piece of music, "
-        r"[a-g](?: flat| sharp)? (?:minor|major), (?:minor|major) key"
+        rf"(?:piece|something)(?: \w+)? (?:for|with|on) (?:\w+ ){{0,2}}{INSTRUMENT}, "
+        r"piece of music, [a-g](?: flat| sharp)? (?:minor|major), (?:minor|major) key"
     ),
     "paint": one_of(
         r"pictures?, paintings?, images?, drawings?, sketch(?:es)?, portraits?, self-portrait, "
@@ -50,7 +50,8 @@ _KINDS = {
         r"memo, treatise, sequel, rhyme, acrostic, summary, review, report, reflection, "
         r"fiction, preface, prologue, epilogue, scene, meditation on, "
         r"(?:short|prose|written) piece(?! for), piece (?:about|on), write-up, "
-        r"(?:few|some|hundred|thousand|fourteen|\w+ty) (?:lines|words|pages), piece of writing"
+        r"(?:few|some|hundred|thousand|fourteen|\w+ty) (?:lines|words|pages|sentences), "
+        r"piece of writing"
     ),
 }
 _LONGEST_NAME = 60

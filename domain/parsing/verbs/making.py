@@ -13,7 +13,7 @@ PLAIN_SENSES = {
 # These stand for another verb, so they can point back: "I'm making it now".
 LIGHT_VERBS = words(
     "make create generate produce craft start begin do try attempt finish tackle build get "
-    "work give type render catch capture grow take"
+    "work give type tell spin shape craft attack render catch capture grow take"
 )
 MAKING_VERBS = LIGHT_VERBS | words(
     "continue prepare fashion shape knock whip cook complete design develop assemble spin "
@@ -106,6 +106,15 @@ SENSES: tuple[Sense, ...] = (
         "paint",
     ),
     ("put set", r"pen to paper", "write"),
+    ("get", rf"{IT} written\b", "write"),
+    ("get", r"(?:the|my) (?:brushes|paints|easel) out", "paint"),
+    ("render visualise visualize", rf"{IT}{END}", "paint"),
+    (
+        "find pick work",
+        r"(?:out )?the (?:notes|chords|tune|melody|harmony)\b(?! (?:i|on|from))",
+        "compose",
+    ),
+    ("sit go head", r"(?:down )?(?:at|to) the (?:piano|keyboard)", "compose"),
     ("get", rf"{FEW}(?:painted|drawn)\b", "paint"),
     ("get", rf"{FEW}(?:published|posted)\b", "publish"),
     ("fill", r"(?:a|the) (?:\w+ )?pages?\b", "write"),

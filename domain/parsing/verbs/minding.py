@@ -23,9 +23,9 @@ _REVISE_SELF: tuple[Sense, ...] = (
 
 GOAL = one_of(
     r"goals?, aim, mission, ambition, objective, resolution, quest, vow, pursuit, life's work, "
-    r"undertaking, north star, target, "
-    r"(?:long[- ]\w+|ongoing|standing|lifelong|year-long|long|big) "
-    r"(?:project|plan|task|intention|commitment|challenge|purpose), "
+    r"undertaking, north star, purpose(?= is to| from| now), calling(?= is), aspiration, "
+    r"direction(?=,| for), target, (?:long[- ]\w+|ongoing|standing|lifelong|year-long|long"
+    r"|big) (?:project|plan|task|intention|commitment|challenge|purpose), "
     r"(?:project|plan|challenge|task|purpose|work|intention) (?:for|of) (?:the|this|my) "
     r"(?:\w+ ){0,2}(?:years?|months|winter|spring|summer|autumn|season)"
 )
@@ -49,7 +49,8 @@ _GOAL: tuple[Sense, ...] = (
         rf"{FEW}(?:years?|months?|weeks|winter|spring|summer|autumn|season)\b",
         "goal",
     ),
-    ("resolve vow pledge aim swear", r"to ", "goal"),
+    ("resolve vow pledge aim swear undertake", r"(?:, [\w ]{1,30}, )?to ", "goal"),
+    ("sign", r"(?:myself )?up (?:for|to) ", "goal"),
     ("promise", r"myself\b", "goal"),
     ("set", r"(?:myself (?:the|a|to) |my (?:sights|heart) on |out to (?:master|learn))", "goal"),
     ("take", r"on (?:something (?:big|long)|an? (?:\w+ )?(?:project|challenge))", "goal"),
@@ -103,7 +104,8 @@ _REMEMBER: tuple[Sense, ...] = (
         "remember",
     ),
     (
-        "save store record log bank note pin retain archive bookmark preserve",
+        "save store record log bank note pin retain archive bookmark preserve stash stow file "
+        "enshrine",
         rf"(?:{IT}(?: down)?{END}|(?:th\w+|her|his|\w+'s) {FEW}{_A_FACT}|: |$)",
         "remember",
     ),
@@ -121,16 +123,17 @@ _REMEMBER: tuple[Sense, ...] = (
         "remember",
     ),
     ("make", r"a point of remembering", "remember"),
-    ("keep bear", rf"{IT} in mind(?::| for)", "remember"),
+    ("keep bear", rf"{IT} in mind(?::| for|$)", "remember"),
     (
         "make take keep leave",
-        r"an? (?:mental|permanent|lasting) (?:note|record)|a (?:note|memory) (?:of|that)\b"
+        r"an? (?:mental|permanent|lasting) (?:note|record)|a (?:note|memory|record) (?:of|that)\b"
         r"|(?:myself a (?:note|reminder)|a (?:note|reminder) (?:to|for) (?:my|future))",
         "remember",
     ),
     (
         "make",
-        rf"sure (?:(?:i|to) (?:remember|(?:don't|never) (?:forget|lose))|{IT} (?:sticks|stays))",
+        r"sure (?:(?:i|to) (?:remember|retain|keep th\w+|(?:don't|never|won't) (?:forget|lose))"
+        rf"|{IT} (?:sticks|stays))",
         "remember",
     ),
 )
@@ -225,9 +228,9 @@ _IDLE: tuple[Sense, ...] = (
     ("down", r"tools", "idle"),
     (
         "let",
-        r"(?:myself|my \w+|the mind) (?:rest|idle|sleep|drift|be\b(?! \w)|lie fallow"
-        rf"|go (?:slack|{_STILL}))"
-        rf"|{_A_WHILE} (?:go by|pass|drift|slip|be empty)",
+        r"(?:myself|my \w+|the mind|everything|things|it all) (?:rest|idle|sleep|drift"
+        rf"|be\b(?! \w)|lie fallow|go (?:slack|{_STILL}))|{_A_WHILE} (?:go by|pass|drift|slip"
+        r"|be empty)",
         "idle",
     ),
     ("leave spend", rf"{_A_WHILE} (?:{_STILL}|doing nothing|resting|idling|in {REST})", "idle"),

@@ -6,7 +6,7 @@ from mindlog.domain.parsing.verbs.senses import END, FEW, INWARD, IT, MANY, NOTH
 
 _READERS = one_of(
     r"the (?:\w+ )?world, the public, everyone, everybody, anyone, anybody, (?:other )?people, "
-    r"others, strangers, readers, listeners, an audience, whoever"
+    r"others, strangers, (?:\w+ )?(?:readers|listeners|viewers|eyes), an audience, whoever"
 )
 IN_PUBLIC = (
     r"(?:(?:on|onto|to|in|into) (?:the|my|our) (?:\w+ )?(?:site|website|blog|forum|web|internet"
@@ -18,6 +18,7 @@ IN_PUBLIC = (
 _A_WORK = rf"(?:{IT}|(?:the|my|this|that|these|\w+'s) {FEW}{WORK})"
 _PUBLISH: tuple[Sense, ...] = (
     ("publish", r"", "publish"),
+    ("ship", END, "publish"),
     ("post upload", r"(?!myself|guard|a guard|mortem)", "publish"),
     (
         "put share send push release get move add stick place ship take hang pin deploy launch "
@@ -26,7 +27,7 @@ _PUBLISH: tuple[Sense, ...] = (
         "publish",
     ),
     (
-        "make take push set put turn",
+        "make take push set put turn send flip switch",
         rf"(?!an? ){up_to(5)}(?:(?:public|live)(?:{END}| (?:on|for|so|and|as)\b)"
         rf"|(?:available|visible|open) to {_READERS})",
         "publish",
@@ -84,6 +85,12 @@ _CALL: tuple[Sense, ...] = (
     ),
     ("take bring run", rf"{FEW}(?:up with|past|by) {PERSON}", "call"),
     ("send", rf"{PERSON} \w|word\b|(?:an?|the|that) (?:\w+ )?{MESSAGE}(?! to)", "call"),
+    (
+        "see check",
+        rf"(?:if|whether) (?:{PERSON}|\w+(?='s))(?:'s| is) (?:around|free|awake|up|there"
+        r"|available)",
+        "call",
+    ),
     ("make place", r"(?:an?|the|that) (?:phone|quick) call", "call"),
     ("pick get reach", r"(?:up|on|for) the (?:tele)?phone", "call"),
 )
@@ -110,8 +117,9 @@ _SOURCES = one_of(
     r"citations?, studies, evidence, guide, details, figures?, dates?, documentation, "
     r"etymology, definition, reading, accounts?, statistics, numbers, spelling, forecast, "
     r"encyclopa?edia, dictionary, tables, records?, news, literature, explanation, "
-    r"origins?, history, recipe, tutorial, primer, background, answers?(?= to), examples, "
-    r"maps?, timetable, schedule, latest, docs, manual, prices?, claim, quote"
+    r"origins?, history, recipe, tutorial, translation, recording, biography, overview, "
+    r"introduction, original, meaning of, population, primer, background, answers?(?= to), "
+    r"examples, maps?, timetable, schedule, latest, docs, manual, prices?, claim, quote"
 )
 _SEARCH: tuple[Sense, ...] = (
     (
@@ -134,12 +142,24 @@ _SEARCH: tuple[Sense, ...] = (
         rf"|(?!at|for|on|up){up_to(5)}(?<=\w )up\b(?! and down)",
         "search",
     ),
+    (
+        "look hunt dig fish scout trawl browse cast",
+        r"(?:a?round |about )?for (?:an?|the|some|more|other) (?!\w*(?:\w+ )?(?:moment|while"
+        r"|bit|chance|opportunity|opening|sign|good|beauty|best|bright|patterns?|connections?"
+        r"|lesson)\b)",
+        "search",
+    ),
+    ("browse scour trawl surf", r"\w", "search"),
+    ("pull dig call", r"up (?:an?|the|some) (?!courage|memory|past|image|nerve)", "search"),
+    ("educate inform", r"myself (?:on|about) ", "search"),
+    ("get", r"(?:up to speed on|to the bottom of|my facts)", "search"),
+    ("run", rf"{IT} (?:down|to ground)", "search"),
     ("go", r"(?:looking|digging|hunting)(?: for (?:it|them|some|one))?$", "search"),
     ("find", r"out(?! (?:soon|eventually|the hard))|(?:that|this|it) out", "search"),
     ("read", r"(?:up|(?:more |a bit |a little )?about|around)\b", "search"),
     (
         "check look see find browse consult scour trawl ask verify comb query hit try confirm "
-        "hunt go head turn take put open fire poke dig get learn settle fix answer resolve",
+        "hunt go head turn take put open fire poke dig get learn settle fix answer resolve run",
         rf"{MANY}(?:{WEB}|with a (?:\w+ )?search)",
         "search",
     ),
@@ -152,7 +172,7 @@ _SEARCH: tuple[Sense, ...] = (
     ("check verify double-check confirm", rf"{WH} (?!i\b|i'm|my)", "search"),
     ("verify double-check", rf"{IT}{END}", "search"),
     (
-        "see",
+        "see read",
         rf"(?:what|if|whether|who)(?:'s)? {FEW}(?:known|written|i can (?:find|dig)|out there|"
         r"published|studied|measured|recorded|turns? up)",
         "search",
