@@ -51,7 +51,7 @@ def nearest_memory_query(mind: Mind, cause: int, text: Span) -> Query | None:
 def duplicate_among(
     mind: Mind, text: str, nearest: Ranking | None, *, corrects: bool = False
 ) -> int:
-    """The earliest ranked event that says the same, or 0. A correction may differ by a single figure."""
+    """The earliest hit that says the same, or 0. A correction may differ by a single word."""
     for hit in sorted(nearest.hits, key=lambda hit: hit.position) if nearest else ():
         other = mind.text(hit.position)
         if corrects:

@@ -19,6 +19,10 @@ from mindlog.projections.prompts import Prompt
 _MAX_THREADS = 8
 _PROMPT_CACHE_MIB = 1024
 _BATCH_TOKENS = 256  # a stop takes effect between batches
+# Free to choose its whitespace, a small model may write nothing else until its tokens run out.
+_FIXED_WHITESPACE = {
+    "x-guidance": {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+}
 
 
 class Llama:
@@ -116,7 +120,7 @@ class Llama:
             **request.sampling,
         }
         if schema := prompt.schema():
-            body["json_schema"] = schema
+            body["json_schema"] = schema | _FIXED_WHITESPACE
         self._server.handle_completions(body | {"stream": True, "return_progress": True}, take)
         return _result_of(chunks, self._path.stem)
 
