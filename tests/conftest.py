@@ -4,6 +4,7 @@ import pytest
 
 from support.commands import Cli
 from support.servers import ModelServer
+from support.stores import place  # noqa: F401 (a fixture)
 
 _AMBIENT = ("ANTHROPIC_", "MINDLOG_", "OPENAI_", "NO_COLOR", "FORCE_COLOR")
 

@@ -17,6 +17,7 @@ Range = tuple[int, int]
 
 _FRAGMENT = 8  # a shorter piece, or encoding, turns up by chance
 _PROSE = frozenset({"text", "quote", "title", "reasoning"})
+_FILE = re.compile(r"[A-Za-z0-9+/]{16,}={0,2}")
 _ESCAPE = r"\\{1,4}"  # JSON within JSON doubles each backslash
 _SPACE = rf"(?:\s|{_ESCAPE}[nrt]|%20|%0[AaDd]|\+|&nbsp;)"
 
@@ -42,6 +43,8 @@ class Mask:
         return found
 
     def ranges_in_field(self, name: str, text: str) -> list[Range]:
+        if name == "data" and _FILE.fullmatch(text):  # a star would spoil it: see `_data`
+            return []
         return self.ranges(text) + (list(self._cut_off(text)) if name in _PROSE else [])
 
     def text(self, text: str, mask: str = MASK) -> str:

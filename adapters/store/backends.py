@@ -9,6 +9,7 @@ from eventsourcing.persistence import AggregateRecorder, IntegrityError, Persist
 from msgspec import Struct
 
 from mindlog.adapters.store import location
+from mindlog.adapters.store.errors import FOLDER_HINT, SERVER_HINT, StoreError
 from mindlog.adapters.store.lmdb_files import open_database
 from mindlog.adapters.store.lmdb_persistence import LmdbApplicationRecorder
 from mindlog.adapters.store.location import Address
@@ -18,9 +19,6 @@ from mindlog.events import MindlogError
 
 if TYPE_CHECKING:
     from mindlog.adapters.store.postgres import PostgresRecorder
-
-_FOLDER_HINT = "check the disk and the permissions, or restore the store from an export"
-_SERVER_HINT = "check that the server is up, and the URL, the password and the role's rights"
 
 
 class Backend(Struct, frozen=True):
@@ -52,10 +50,9 @@ def store_errors(address: Address) -> Iterator[None]:
     except IntegrityError:
         raise
     except (PersistenceError, OSError) as error:
-        raise MindlogError(
-            f"the store at {address} cannot be used: {getattr(error, 'strerror', '') or error}",
-            hint=_FOLDER_HINT if isinstance(address, Path) else _SERVER_HINT,
-        ) from error
+        cause = getattr(error, "cause", None) or getattr(error, "strerror", None) or error
+        hint = FOLDER_HINT if isinstance(address, Path) else SERVER_HINT
+        raise StoreError(cause, hint, address) from error
 
 
 def _open_folder(path: Path, create: bool) -> Backend:

@@ -9,7 +9,8 @@ from threading import Lock
 from weakref import WeakValueDictionary
 
 import lmdb
-from eventsourcing.persistence import DatabaseError, OperationalError
+
+from mindlog.adapters.store.errors import FOLDER_HINT, StoreError
 
 # The map is sparse, and resizing one would kill the readers in other processes.
 _MAP_BYTES = 2**40
@@ -47,7 +48,7 @@ class Database:
 
             if any("EOF" in problem for problem in verify(path, subdir=False)):
                 self.env.close()
-                raise DatabaseError(f"{path} is truncated")
+                raise StoreError(f"{path.name} is truncated", FOLDER_HINT)
 
     def __del__(self) -> None:
         if env := vars(self).get("env"):
@@ -102,7 +103,7 @@ def translated_errors() -> Iterator[None]:
     try:
         yield
     except lmdb.Error as error:
-        raise OperationalError(str(error)) from error
+        raise StoreError(error, FOLDER_HINT) from error
 
 
 def _identity(path: Path) -> tuple[int, int]:

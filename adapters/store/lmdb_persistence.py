@@ -19,7 +19,6 @@ from eventsourcing.persistence import (
     InfrastructureFactory,
     IntegrityError,
     Notification,
-    OperationalError,
     ProcessRecorder,
     StoredEvent,
     Subscription,
@@ -28,6 +27,7 @@ from eventsourcing.persistence import (
 )
 from eventsourcing.utils import Environment, EnvType, resolve_topic
 
+from mindlog.adapters.store.errors import FOLDER_HINT, StoreError
 from mindlog.adapters.store.lmdb_files import Database, open_database, translated_errors
 
 _LAST_VERSION = 2**63
@@ -99,7 +99,7 @@ class LmdbAggregateRecorder(LmdbRecorder, AggregateRecorder):
                         StoredEvent(originator_id, version, topic.decode(errors="replace"), state)
                     )
         except lmdb.Error as error:
-            raise OperationalError(str(error)) from error
+            raise StoreError(error, FOLDER_HINT) from error
         return selected
 
     def last_versions(self, streams: Sequence[str]) -> list[int]:

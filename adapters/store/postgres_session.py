@@ -9,10 +9,10 @@ from threading import RLock
 from typing import Any
 
 import psycopg
-from eventsourcing.persistence import DatabaseError
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import DictRow, dict_row
 
+from mindlog.adapters.store.errors import SERVER_HINT, StoreError
 from mindlog.adapters.store.urls import MalformedUrlError, PostgresUrl
 
 OUTAGE_SECONDS = 120
@@ -53,7 +53,7 @@ class Session:
         try:
             self._connect()
         except psycopg.Error as error:
-            raise DatabaseError(_first_line(error)) from None
+            raise StoreError(error, SERVER_HINT) from None
         info = self._connection.info
         place = f"{info.host}:{info.port}/{info.dbname}/{url.schema}"
         self.identity = sha256(place.encode()).hexdigest()[:24]
@@ -79,7 +79,7 @@ class Session:
             yield
         except psycopg.Error as error:
             if not self._connection.closed:
-                raise DatabaseError(_first_line(error)) from error
+                raise StoreError(error, SERVER_HINT) from error
 
     def key(self, name: str) -> int:
         return int.from_bytes(sha256(f"mindlog/{self._schema}/{name}".encode()).digest()[:8]) >> 1
@@ -126,7 +126,7 @@ class Session:
                 self._connect()
             except psycopg.OperationalError as error:
                 if time.monotonic() - self._down_since > OUTAGE_SECONDS:
-                    raise DatabaseError(_first_line(error)) from None
+                    raise StoreError(error, SERVER_HINT) from None
                 time.sleep(_RECONNECT_SECONDS)
             else:
                 self._down_since = None
@@ -140,7 +140,3 @@ def _parameters(url: PostgresUrl) -> dict[str, Any]:
         raise MalformedUrlError from None
     timeout = {"connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", 10)}
     return {**_CLIENT_DEFAULTS, **timeout, **given}
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0]
