@@ -1,5 +1,7 @@
 """The consolidator's first phase: reading what is new, and staging what may last."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from mindlog.domain.faculty import Round, items_of
@@ -8,6 +10,8 @@ from mindlog.domain.limits import share_of_context
 from mindlog.domain.mind import Mind
 from mindlog.domain.persona import chronicle
 from mindlog.domain.prompts import Draft, Spans, part
+from mindlog.domain.selfhood import is_heading
+from mindlog.domain.sentences import sentence_ranges
 from mindlog.domain.templates import line_ranges
 from mindlog.events import (
     ActionFinished,
@@ -21,12 +25,15 @@ from mindlog.events import (
     SelfRevised,
 )
 from mindlog.projections.memory import EXPERIENCE
+from mindlog.projections.wording import coverage
 
 _MOST_ITEMS = 12
 _MOST_ENTRIES = 60
 _MOST_SCANNED = 5000
 _ENTRY_CHARACTERS = 1200
 _ENTRY_SHARE = 0.025
+_COPIED = 0.85
+_NEAR_THE_BOUND = 190
 _CATEGORIES = ("note", "lesson", "correction", "identity", "dissolve")
 _LABELS = {"self": "own", "operator": "operator", "peer": "peer"}
 
@@ -102,9 +109,11 @@ def _prompt(job: Job, draft: Draft) -> list[Part]:
         draft.fill("numbered", number=draft.number(number), text=heading)
         for number, heading in enumerate(draft.lines_of("consolidation.sections"), 1)
     )
-    system = draft.fill("consolidation.system", sections=draft.joined(*sections, by="line_break"))
-    task = draft.joined(
+    system = draft.joined(
         chronicle(draft, leaving_out="consolidator"),
+        draft.fill("consolidation.system", sections=draft.joined(*sections, by="line_break")),
+    )
+    task = draft.joined(
         draft.listed("consolidation.self", listed[SelfRevised]),
         draft.listed("consolidation.memories", listed[MemoryWritten]),
         draft.listed("consolidation.task", listed[Event]),
@@ -113,13 +122,15 @@ def _prompt(job: Job, draft: Draft) -> list[Part]:
 
 
 def _staged(job: Job, item: _Item, reply: Event) -> Decision:
-    mind, text = job.mind, " ".join(item.text.split())
+    mind, text = job.mind, _whole_sentences(" ".join(item.text.split()))
     listing = dict(enumerate(map(mind.history.event, items_of(job)), 1))
-    cited = (listing[number] for number in item.sources if number in listing)
-    sources = tuple(sorted({event.position for event in cited if _is_experience(event)}))
+    read = {n: event.position for n, event in listing.items() if _is_experience(event)}
+    sources = _sources(mind, text, {read[n] for n in item.sources if n in read}, read.values())
     replaced = listing.get(item.replaces or 0)
     replaceable = SelfRevised if item.kind in ("identity", "dissolve") else MemoryWritten
     replaces = replaced.position if replaced and isinstance(replaced, replaceable) else 0
+    if replaces and is_heading(mind.text(replaces)) and item.kind == "identity":
+        replaces = replaces if is_heading(text) else 0
     if item.kind not in _CATEGORIES or not (replaces if item.kind == "dissolve" else text):
         return MemoryDropped(**job.envelope("runtime", reply), reason="malformed", text=text)
     if not sources:
@@ -133,6 +144,22 @@ def _staged(job: Job, item: _Item, reply: Event) -> Decision:
         heading=_heading(mind, item.section) if item.kind == "identity" else "",
         text=text,
     )
+
+
+def _sources(mind: Mind, text: str, cited: set[int], read: Iterable[int]) -> tuple[int, ...]:
+    """A small model copies a sentence from one entry and gives the number of another."""
+    if cited and coverage(text, " ".join(map(mind.text, cited))) < _COPIED:
+        for entry in read:
+            if coverage(text, mind.text(entry)) >= _COPIED:
+                return (entry,)
+    return tuple(sorted(cited))
+
+
+def _whole_sentences(text: str) -> str:
+    """A bound in the schema can end the text in mid-sentence."""
+    ends = [end for _, end in sentence_ranges(text)]
+    is_cut = len(ends) > 1 and text[-1].isalnum()
+    return text[: ends[-2]] if is_cut and len(text) > _NEAR_THE_BOUND else text
 
 
 def _heading(mind: Mind, section: int | None) -> str:
