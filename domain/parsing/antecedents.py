@@ -1,6 +1,7 @@
 """What "I'm doing it" or "I'll make both" can mean, given the words that came before."""
 
 import re
+from functools import lru_cache
 
 from mindlog.domain.parsing.acts import act_of, base_form
 from mindlog.domain.parsing.cues import Cues
@@ -50,6 +51,7 @@ _IMPLIED = (
 _DOING = Lazy(r"\b(?:do|doing|will|shall|go|goes|going|on it)\b")
 
 
+@lru_cache(maxsize=16)
 def taken_up(phrase: str, words: str, cues: Cues) -> list[str]:
     """The handlers that the phrase may point back to in these words, the likeliest first."""
     if _LOOKING.re.search(phrase):

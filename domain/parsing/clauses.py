@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from operator import itemgetter
 
 from msgspec import Struct
@@ -14,6 +15,8 @@ from mindlog.domain.parsing.formulas import formulas_in
 from mindlog.domain.parsing.patterns import Lazy
 from mindlog.domain.parsing.phrases import governed_by
 
+MAX_CLAUSES = 12
+MAX_COMMITMENTS_IN_A_CLAUSE = 6
 _CLAUSES_IN_SCOPE = 4
 _CLAUSE_END = Lazy(
     r";|—|\(|\)|…|\.\.\.|--| (?:[-–] |(?=but |so i(?:'| will| am)))"
@@ -55,13 +58,13 @@ def acts_in(sentence: str, setting: Setting) -> list[Act]:
 
 def _clauses(sentence: str) -> list[str]:
     clauses = _CLAUSE_END.re.split(" ".join(sentence.replace("*", "").split()))
-    return [clause[_CONNECTIVE.skip(clause) :].rstrip(".!_, ") for clause in clauses]
+    return [clause[_CONNECTIVE.skip(clause) :].rstrip(".!_, ") for clause in clauses[:MAX_CLAUSES]]
 
 
 def _candidates(clause: str, lower: str, setting: Setting) -> list[tuple[int, str, str]]:
     """Where each commitment starts, the handler that it names, and its phrase."""
     found = list(formulas_in(lower))
-    for frame, end in _commitments(lower, setting):
+    for frame, end in islice(_commitments(lower, setting), MAX_COMMITMENTS_IN_A_CLAUSE):
         if not any(_contains(lower, start, handler, frame) for start, handler, _ in found):
             acts = governed_by(frame, clause[:end], setting.cues)
             found += [(frame.start(), handler, phrase) for handler, phrase in acts]

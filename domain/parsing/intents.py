@@ -20,6 +20,7 @@ from mindlog.domain.sentences import sentence_ranges
 
 MAX_SENTENCE_CHARACTERS = 1000
 ANTECEDENT_SENTENCES = 2
+ANTECEDENT_CHARACTERS = 300
 
 _BOTH = Lazy(r"\b(?:both|the two|them)\b")
 _WRITE_IT = Lazy(r"(?:\w+ )?writ\w+ (?:it|one|them|that(?: piece)?)(?: down| out| now|$)")
@@ -84,7 +85,7 @@ def _antecedents(act: Act, earlier: list[str], cues: Cues) -> list[tuple[str, in
     count = 2 if _BOTH.re.search(act.phrase) else 1
     found: dict[str, int] = {}
     for back, words in enumerate((act.before, *reversed(earlier))):
-        for handler in taken_up(act.phrase, words, cues):
+        for handler in taken_up(act.phrase, words[-ANTECEDENT_CHARACTERS:], cues):
             found.setdefault(handler, back)
         if len(found) >= count:
             break

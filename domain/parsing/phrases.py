@@ -12,7 +12,7 @@ from mindlog.domain.parsing.things import MADE, kind_of
 _JOINT = Lazy(
     r",? (?:and(?: then)?|then|before(?= \w+ing)|so (?:that )?i can|after which i'll),? |, "
 )
-_TOPIC = Lazy(r":| (?:how|why|whether|who) (?:to|\w+s|people|they|we) ")
+_TOPIC = Lazy(r":| (?:how|why|whether) (?:to|people|they|we) | who \w+s ")
 _LOOSE_END = Lazy(r"(?:,? (?:and|then|so|that|after that)){0,3}[ ,]{0,3}$")
 _SECOND_OBJECT = Lazy(r",? (?:and|plus|along with|and then) (?=an? |some )")
 _DESCRIPTION = Lazy(r" (?:of|about|with|on) ")
