@@ -1,0 +1,37 @@
+"""The user's own word lists, from files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from mindlog.adapters.files import read_text
+from mindlog.events import MindlogError
+
+_DECODERS = {".toml": msgspec.toml.decode, ".json": msgspec.json.decode}
+
+
+def read_word_lists(paths: Iterable[str | Path]) -> dict[str, list[str]]:
+    """TOML or JSON maps attributes to words. Any other file is one attribute, a word a line."""
+    lists: dict[str, list[str]] = {}
+    for path in map(Path, paths):
+        in_file = _read(path)
+        if not any(in_file.values()):
+            raise MindlogError(f"{path} lists no words", hint="add some, or leave it out")
+        for attribute, words in in_file.items():
+            lists.setdefault(attribute, []).extend(words)
+    return lists
+
+
+def _read(path: Path) -> dict[str, list[str]]:
+    text = read_text(path)
+    if path.suffix.lower() not in _DECODERS:
+        lines = map(str.strip, text.splitlines())
+        return {path.stem: [line for line in lines if line and not line.startswith("#")]}
+    try:
+        return _DECODERS[path.suffix.lower()](text, type=dict[str, list[str]])
+    except (msgspec.MsgspecError, RecursionError) as error:
+        raise MindlogError(
+            f"{path} is not a table of word lists: {error}",
+            hint='give each attribute a list, as in religion = ["devout", "pious"]',
+        ) from error

@@ -1,0 +1,80 @@
+from collections.abc import Iterator
+
+import click
+
+from mindlog.adapters.lint import LintFinding, LintReport, lint, read_word_lists
+from mindlog.cli.options import json_option
+from mindlog.cli.rendering import counted
+from mindlog.cli.terminal import Line, Styled, one_line, out_json, tell, write_lines
+
+_PATHS_SHOWN = 3
+_TEXT_SHOWN = 120
+
+
+@click.command("lint")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.option(
+    "--words",
+    "word_files",
+    metavar="FILE",
+    multiple=True,
+    help="Your own word lists: TOML or JSON, or a word a line. May be repeated.",
+)
+@click.option("-v", "--verbose", is_flag=True, help="List every path that was skipped.")
+@json_option
+def command(
+    paths: tuple[str, ...], word_files: tuple[str, ...], verbose: bool, as_json: bool
+) -> None:
+    """Find strings in a source tree that give an agent a gender, a name or a body.
+
+    It also finds age, nationality, kinship and servility. It reads Python, JavaScript,
+    TypeScript, Go, YAML, TOML, JSON, Markdown, Jinja and text, and needs no store or model.
+    Comments are skipped, and so are ignored files unless you name them. It exits with 1 if it
+    finds anything.
+
+    To keep a string, put `mindlog: ignore` in a comment on its line.
+    """
+    report = lint(paths, read_word_lists(word_files))
+    if as_json:
+        out_json(report.findings)
+    else:
+        write_lines(map(_line, report.findings))
+    tell(*_notes(report, verbose), _summary(report))
+    if report.findings:
+        raise click.exceptions.Exit(1)
+
+
+def _line(finding: LintFinding) -> Line:
+    return [
+        Styled(f"{one_line(finding.path)}:{finding.line}: ", "bold"),
+        Styled(one_line(finding.attribute), "bad"),
+        f' "{one_line(finding.cue)}"  ',
+        Styled(_shortened(finding), "dim"),
+    ]
+
+
+def _shortened(finding: LintFinding) -> str:
+    start = max(finding.offset - _TEXT_SHOWN // 2, 0) if len(finding.text) > _TEXT_SHOWN else 0
+    return one_line("…" * bool(start) + finding.text[start:], _TEXT_SHOWN)
+
+
+def _notes(report: LintReport, verbose: bool) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = {}
+    for skipped in report.skipped:
+        by_reason.setdefault(skipped.reason, []).append(skipped.path)
+    for reason, paths in by_reason.items():
+        yield f"Skipped, {reason}: {_listed(paths, verbose)}"
+    if report.unparsed:
+        yield f"Read in part, for syntax errors: {_listed(report.unparsed, verbose)}"
+
+
+def _listed(paths: list[str], verbose: bool) -> str:
+    shown = paths if verbose else paths[:_PATHS_SHOWN]
+    rest = len(paths) - len(shown)
+    return one_line(", ".join(shown)) + (f" and {rest:,} more (-v lists them)" if rest else "")
+
+
+def _summary(report: LintReport) -> str:
+    found = counted(len(report.findings), "finding") if report.findings else "No findings"
+    suppressed = f", {report.suppressed:,} suppressed" if report.suppressed else ""
+    return f"{found} in {counted(report.files, 'file')} read{suppressed}."
