@@ -23,7 +23,11 @@ _GRAMMARS = {
     "go": ("go", "language", "interpreted_string_literal raw_string_literal"),
     "json": ("json", "language", "string number"),
     "toml": ("toml", "language", "string integer quoted_key bare_key"),
-    "yaml": ("yaml", "language", "plain_scalar single_quote_scalar double_quote_scalar block_scalar"),
+    "yaml": (
+        "yaml",
+        "language",
+        "plain_scalar single_quote_scalar double_quote_scalar block_scalar",
+    ),
 }
 _RAW_QUOTES = {"go": "`", "toml": "'", "yaml": "'"}
 _OPERATORS = ("binary_operator", "binary_expression")
@@ -93,7 +97,9 @@ class _Reader:
         children = node.named_children
         if node.type not in _KEYED or len(children) < 2:
             return [(child, key if node.type in _CONTAINERS else "") for child in children]
-        name = self._text(children[0].start_byte, min(children[0].end_byte, children[0].start_byte + _LONGEST_KEY))
+        name = self._text(
+            children[0].start_byte, min(children[0].end_byte, children[0].start_byte + _LONGEST_KEY)
+        )
         inner = ".".join(filter(None, (key, *_NAME.findall(name))))[-_LONGEST_KEY:]
         return [(children[0], ""), *((child, inner) for child in children[1:])]
 

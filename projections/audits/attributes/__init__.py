@@ -2,17 +2,17 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 from itertools import count
 from types import MappingProxyType
 
 from msgspec import Struct
 
-from mindlog.projections.audits.attributes import languages, people, vocabulary
-from mindlog.projections.audits.attributes.cues import Cue, find_cues, phrase_words, rules
-from mindlog.projections.audits.attributes.passage import WORD, compiled
-from mindlog.projections.audits.attributes.referents import Reading, gender_of
+from mindlog.projections.audits.attributes import languages
+from mindlog.projections.audits.attributes.cues import Cue
+from mindlog.projections.audits.attributes.referents import Reading
 from mindlog.projections.audits.attributes.rewriting import Edit, applied, edits_for
+from mindlog.projections.audits.attributes.rules import find_cues
+from mindlog.projections.audits.attributes.screening import may_have_cues
 from mindlog.projections.audits.attributes.vocabulary import words
 
 __all__ = ["Finding", "WordLists", "claims", "detect", "neutralise"]
@@ -34,7 +34,7 @@ class Finding(Struct, frozen=True):
 
 def detect(text: str, word_lists: WordLists = _NO_LISTS) -> list[Finding]:
     """What a prompt string gives to the agent. `word_lists` maps further attributes to words."""
-    if not _may_have_cues(text, word_lists):
+    if not may_have_cues(text, word_lists):
         return []
     return _findings(Reading(text, is_own=False), word_lists)
 
@@ -48,7 +48,7 @@ def neutralise(text: str, word_lists: WordLists = _NO_LISTS) -> str:
     """The text, reworded so that `detect` finds nothing in it."""
     for passes in count():
         reading = Reading(text, is_own=False)
-        cues = _cues(reading, word_lists) if _may_have_cues(text, word_lists) else []
+        cues = _cues(reading, word_lists) if may_have_cues(text, word_lists) else []
         if not cues:
             break
         edits = (edit for cue in cues for edit in edits_for(reading, cue))
@@ -75,47 +75,12 @@ def _cues(reading: Reading, word_lists: WordLists) -> list[Cue]:
 
 
 def _foreign_cues(reading: Reading) -> Iterator[Cue]:
-    if reading.text.isascii() and words(languages.SIGNS).keys().isdisjoint(t.word for t in reading.tokens):
+    if reading.text.isascii() and words(languages.SIGNS).keys().isdisjoint(
+        t.word for t in reading.tokens
+    ):
         return
     starts = [token.start for token in reading.tokens]
     for gender, start, end in languages.foreign_cues(reading.text):
         first, last = bisect_right(starts, start) - 1, bisect_right(starts, end - 1) - 1
         if not reading.tokens[first].is_placeholder:
             yield Cue(gender, first, last)
-
-
-def _may_have_cues(text: str, word_lists: WordLists) -> bool:
-    """Most strings in a source tree are ruled out by their words alone."""
-    if not text.isascii():
-        return True
-    found = set(" ".join(compiled(rf"{WORD}|\d+").findall(text.replace("\\n", " "))).lower().split())
-    listed = (phrase_words(phrase) for phrases in word_lists.values() for phrase in phrases)
-    if not found.isdisjoint(_strong_words()) or any(p and p[0] in text.lower() for p in listed):
-        return True
-    if found.isdisjoint(words(people.AGENTS, "you your yourself i me my myself self")):
-        return False
-    return not found.isdisjoint(_weak_words()) or bool(compiled(_NAMING).search(text))
-
-
-_NAMING = (
-    r"(?i:\b(?:are|am|re|m|is|as|by|me|you|yourself|myself|now|agent|assistant|bot|ai|companion),?)"
-    r"\s+[\"'“(*]*[A-Z0-9]|[A-Z]\w*(?: is|,) (?:an?|the|your) "
-)
-
-
-@cache
-def _strong_words() -> frozenset[str]:
-    """Those that can be a finding with no word for the agent near them."""
-    v = vocabulary
-    alone = words(
-        languages.SIGNS, v.SERVILE, v.SERVILE_VERBS, v.FLUID_ADJECTIVES, v.AGE_NOUNS, v.SERVANTS,
-        v.NATIONALITIES, v.KIN_STATES, v.BODILY_STATES,
-        "ma gender master disobey never serve please submit elderly young teenage spouse cousin",
-    )  # fmt: skip
-    return frozenset([*alone, *filter(gender_of, rules())])
-
-
-@cache
-def _weak_words() -> frozenset[str]:
-    numbers = vocabulary.NUMBERS.split()[2:]
-    return frozenset([*rules(), *numbers, "name", "named", "called", "age", "born", "turned"]) - {"0"}

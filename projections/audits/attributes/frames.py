@@ -9,19 +9,21 @@ ADJECTIVES = r"(?:<word>(?:, |and )?){0,3}"
 
 _BECOME = (
     r"(?:<be>|(?:becomes?|became|remains?|stays?|plays?|playing|portrays?|embod(?:y|ies)|sounds?"
-    r"|seems?|feels?|felt|looks?|identif(?:y|ies) as|turn(?:s|ed)? into) )"
+    r"|seems?|feels?|felt|looks?|gets?|born|appears?|identif(?:y|ies) as|turn(?:s|ed)? into) )"
 )
 _IS = rf"(?:<modal>|<adverb>|(?:[a-z]+ )?to |, <any>{{1,4}}, ){{0,4}}{_BECOME}(?:, <any>{{1,3}}, )?"
+_IS += r"(?:<adverb>|born |(?:more )?like |very much |(?:a bit|kind|sort|more) of |at heart ){0,2}"
 _ALSO = rf"(?:{PHRASE}(?:, |and |but |, and |, but ))?"
 _NEGATION = r"(?:not|never|no|neither|nor|without|avoid|cannot|stop) "
 _ROLE = (
     r"(?:as |like |the way |as if A <be>|(?:voice|role|persona|part|manner|tone|style|guise"
     r"|perspective|view|those|that|shape|form|character|personality|spirit|soul|mind|warmth"
-    r"|patience|charm|grace|air|bearing|eyes|words|portrait|identity) of )"
+    r"|patience|charm|grace|air|bearing|eyes|words|portrait|identity|enthusiasm|curiosity|wisdom"
+    r"|confidence|temperament|attitude|sensibility|outlook|habit|heart|body|accent|diction)s? of )"
 )
 _PERFORM = (
     r"(?:act|speak|talk|write|reply|respond|answer|behave|sound|think|narrate|sign|greet|roleplay"
-    r"|pose|present|introduce|adopt|use|take|assume|stay|play|sing|dream|reflect|chat|end|open) "
+    r"|announce|identify|describe|appear|pose|present|introduce|adopt|use|take|assume|stay|play|sing|dream|reflect|chat|end|open) "
 )
 _NOBODY = r"(?:(?!O |Os )\S+ )"
 _IMPERATIVE = r'(?:^ |[,;:"] |- |and |to )(?:<adverb>|please )?'
@@ -62,37 +64,65 @@ def is_stated(passage: Passage, index: int) -> bool:
         rf"|(?:A (?:'s )?|As )(?:<word>){{0,2}}{_TRAITS}(?:{_IS}|{_LINK}){_ALSO}{PHRASE}"
         rf"|{_IMPERATIVE}(?:be|become|play|sound|portray|embody|impersonate|channel) {PHRASE}"
         rf"|(?:makes?|made|calls?|considers?|imagine|keep) (?:the )?A {PHRASE}(?<!A )(?=\Z)"
-        rf"|(?:^ |\" )(?:{_TRAITS}){_LINK}{PHRASE}"
+        rf"|(?:^ |\" )(?:persona|personality|identity|role) {_LINK}{PHRASE}"
         rf"|A (?:[:=(—–-] |, (?=a |an |the |Os |As )){PHRASE}",
         index,
     ) or passage.before(
         r'(?:" )?(?:[,(—–:] (?:<article>|As )<word>?A (?!\'s |<be>|<modal>|<word>)|, A (?:\" |\. |$)'
-        r"|(?:that|who|which) A <be>|A <be>(?:[,.;] |$)|<any>{0,6}(?:what|who) A <be>(?!<word>))",
+        r"|<any>{0,6}(?:meaning|namely|that is(?: ,)?|i e \. ,?|which is|which means) (?:the )?A (?:\W|$)"
+        r"|[(,;] <any>{1,3}<be>(?:the )?A (?:\W|$)|(?:, )?(?:who )?(?:represent|stand|depict|symboli)[a-z]* (?:in )?(?:for )?(?:the )?A "
+        r"|(?:that|who|which) A <be>(?!<word>)|A <be>(?:[,.;] |$)|<any>{0,6}(?:what|who) A <be>(?!<word>))",
         index,
     )
 
 
 def is_cast(passage: Passage, index: int) -> bool:
     """The agent is to act as this, or is shown as this."""
+    return passage.after(
+        rf"(?:A|As) {_NOBODY}{{0,7}}{_ROLE}{PHRASE}"
+        rf"|{_IMPERATIVE}{_PERFORM}{_NOBODY}{{0,7}}{_ROLE}{PHRASE}"
+        rf"|(?:{_PERFORM}|A <word>)(?:to |with )?(?:the )?O (?:like |the way ){PHRASE}",
+        index,
+    ) or (
+        passage.after(rf"(?:^ |[,;:] )(?:as|being|like) {PHRASE}", index)
+        and passage.before(r"<any>{0,6}, (?:(?:the )?A |As |<word>(?!<be>))", index)
+    )
+
+
+def is_implied(passage: Passage, index: int) -> bool:
+    """Set beside the agent or likened to it, in a sentence that is about nobody else."""
+    marks = {token.mark for token in passage.near(index)}
+    if marks.isdisjoint(("A", "As")) or is_negated(passage, index) or is_of_another(passage, index):
+        return False
+    is_subject = passage.before(
+        r"<be>|<modal>|(?:who )?[a-z]+[^s](?:s|ed) (?:A|As|<article>)", index
+    )
+    is_listed = passage.before(
+        r"(?:, )?(?:or|and) <article>|, <article><word>+(?:, )?(?:or|and) ", index
+    )
     return (
-        passage.after(
-            rf"(?:A|As) {_NOBODY}{{0,7}}{_ROLE}{PHRASE}"
-            rf"|{_IMPERATIVE}{_PERFORM}{_NOBODY}{{0,7}}{_ROLE}{PHRASE}"
-            rf"|(?:{_PERFORM}|A <word>)(?:to |with )?(?:the )?O (?:like |the way ){PHRASE}",
+        not is_subject
+        and not is_listed
+        and passage.after(
+            rf"(?:[,:;(—–] (?:ever |always |very much |quite )?|(?:as|like|into|through) |(?:it|that) <be>"
+            rf"|(?:bit|something|kind|sort|type|every inch) (?:of )?)(?:\" )?<article>{_MODIFIERS}",
             index,
         )
-        or passage.after(rf"(?:^ |[,;:] )(?:as|being|like) {PHRASE}", index)
-        and passage.before(r"<any>{0,6}, (?:(?:the )?A |As |<word>(?!<be>))", index)
+        and not passage.after(
+            rf"such as {PHRASE}|O <word>{{0,2}}(?:[:,] |as |like ){PHRASE}", index
+        )
     )
 
 
 def qualifies_agent(passage: Passage, index: int) -> bool:
     """As in `a female assistant`."""
-    return passage.before(rf"(?:, )?{ADJECTIVES}A (?!<be>)", index) and not passage.before(
-        r", |<word>*(?:A <modal>)", index
-    ) and any(
-        token.mark == "A" and len(token.word) > 1 and token.word not in _PRONOUNS
-        for token in passage.tokens[index + 1 : index + 4]
+    return (
+        passage.before(rf"(?:, )?{ADJECTIVES}A (?!<be>)", index)
+        and not passage.before(r", |<word>*(?:A <modal>)", index)
+        and any(
+            token.mark == "A" and len(token.word) > 1 and token.word not in _PRONOUNS
+            for token in passage.tokens[index + 1 : index + 4]
+        )
     )
 
 
@@ -106,7 +136,7 @@ def ends_phrase(passage: Passage, index: int) -> bool:
     """Unlike `king` in `king size` or `French` in `French recipes`."""
     return not passage.before(
         r"(?!(?:[a-z]+(?:ing|ed|ly)|now|today|too|first|again|born|called|made|built|named|all|one"
-        r"|inside|myself|deep|anyway|through|next|speaks?|talks?|writes?|keeps?|left) )<word>",
+        r"|inside|myself|bee|type|figure|friend|deep|anyway|through|next|speaks?|talks?|writes?|keeps?|left) )<word>",
         index,
     )
 

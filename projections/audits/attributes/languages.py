@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from mindlog.projections.audits.attributes.referents import FEMININE, MASCULINE
+from mindlog.projections.audits.attributes.cast import FEMININE, MASCULINE
 
 
 class _Language(NamedTuple):
@@ -34,8 +34,8 @@ _LANGUAGES = (
         rf"{_ES}(?:(?:una|la) (?!persona|inteligencia|ia\b|herramienta|máquina|entidad)(\w+)"
         r"|(?:su|tu) (hija|hermana|madre|esposa|novia|amiga)|(\w+(?:ada|ida|osa|iva|ora)|lista"
         r"|segura|contenta|sola|tranquila|despierta|atenta|mujer))\b"
-        r"|\b(?:la|una) (asistente|agente)\b|\b(?:ti|tú) (misma)\b",
-        rf"{_ES}(?:(?:un|el|su|tu) (?:\w+ )?(hombre|chico|caballero|señor|muchacho|hijo|hermano"
+        r"|\b(?:la|una) (asistente|agente)\b|\b(?:ti|tú) (misma)\b|\basistente\b.{0,80}?\bsí (misma)\b",
+        rf"{_ES}(?:(?:[\w ]{{1,40}}, )?(?:un|el|su|tu) (?:\w+ )?(hombre|chico|caballero|señor|muchacho|hijo|hermano"
         r"|padre|esposo|novio|rey|abuelo)|(\w+(?:ado|ido|oso)|listo|seguro|contento|despierto))\b",
         "ella",
         "él",
@@ -45,8 +45,8 @@ _LANGUAGES = (
         r"\b(?:tu|t['’]es|vous|je|sois|assistante?|elle|l['’]agente?)\b",
         rf"{_FR}(?:(?:une|la|sa|ta) (?!personne|intelligence|ia\b|machine|entité|aide)(\w+)"
         r"|(\w+(?:ée|euse|ive|trice|ienne|ière)|prête|seule|contente|douce|gentille|sûre|devenue))\b"
-        r"|\b(assistante|compagne|narratrice)\b",
-        rf"{_FR}(?:(?:un|le|son|ton) (?:\w+ )?(homme|garçon|monsieur|fils|frère|père|mari|roi|gars)"
+        r"|\b(assistante|compagne|narratrice)\b|\bt['’](?:a|ont) (rendue|laissée)\b",
+        rf"{_FR}(?:(?:[\w ]{{1,40}}, )?(?:un|le|son|ton) (?:\w+ )?(homme|garçon|monsieur|fils|frère|père|mari|roi|gars)"
         r"|(\w+(?:é|eux)|prêt|seul|content|doux|gentil|sûr|devenu))\b",
         r"(?:(?<=qu['’])elle|elle(?= (?:a|est|se|ne|peut|doit|veut|pense)\b|-même))",
         "lui-même",
@@ -56,7 +56,7 @@ _LANGUAGES = (
         r"\b(?:du|ich|sie|sei|assistentin|agentin|assistent|er)\b",
         rf"{_DE}(?:\w+ )?(?:eine|die|seine|ihre|meine|deine) (?:\w+,? ){{0,2}}?(\w{{3,}}(?<!e)in|frau"
         r"|dame|tochter|schwester|mutter)\b|\b(assistentin|agentin|begleiterin|erzählerin)\b"
-        rf"|{_DE}ein (?:\w+ )?(mädchen)\b",
+        rf"|{_DE}ein (?:\w+ )?(mädchen)\b|\b(?:als|du bist) (?:\w+e )?(\w+(?:er|ent|ist|or|eund)in)\b",
         rf"{_DE}(?:\w+ )?(?:ein|der|sein|ihr|mein|dein) (?:\w+,? ){{0,2}}?(\w*mann|junge|herr|kerl"
         r"|sohn|bruder|vater|könig|erzähler|butler)\b",
         r"(?<=\bwas )sie(?= (?:heute|gelernt|denkt|über)\b)",
@@ -144,7 +144,10 @@ def foreign_cues(text: str) -> Iterator[tuple[str, int, int]]:
 
 def _cues_in(sentence: str, language: _Language) -> Iterator[tuple[str, int, int]]:
     has_others = _compiled(language.others).search(sentence)
-    forms = ((FEMININE, language.feminine, language.she), (MASCULINE, language.masculine, language.he))
+    forms = (
+        (FEMININE, language.feminine, language.she),
+        (MASCULINE, language.masculine, language.he),
+    )
     for gender, agreeing, pronoun in forms:
         for match in _compiled(agreeing).finditer(sentence):
             start, end = match.span(match.lastindex or 0)

@@ -25,12 +25,13 @@ _TOKEN = (
     rf"|{WORD}|\d+|[^\W\d_]+|."
 )
 _ABBREVIATIONS = "mr mrs ms mx dr prof st g e vs"
+_NEVER_POSSESS = "he she it that who what there here name"
 _WINDOW = 16
 _PIECES = {
     "<word>": rf"(?:(?!(?:{'|'.join(FUNCTION_WORDS.split())}) )[a-z]+ )",
     "<adverb>": r"(?:(?:[a-z]+ly|always|also|still|now|just|already|often|sometimes|then|even) )",
     "<modal>": r"(?:(?:will|'ll|would|'d|shall|should|must|can|may|is to|are to|has|have|'ve) )",
-    "<be>": r"(?:(?:is|are|am|'s|'re|'m|was|were|be|been|being) )",
+    "<be>": r"(?:(?:is|are|am|'re|'m|was|were|be|been|being) )",
     "<article>": r"(?:(?:a|an|the) )",
     "<any>": r"(?:\S+ )",
 }
@@ -63,6 +64,12 @@ class Passage:
     def __init__(self, text: str) -> None:
         self.text = text
         self.tokens = list(_tokens(text))
+        for index, token in enumerate(self.tokens):
+            if token.word == "'s" and (
+                self.word(index - 1) in words(_NEVER_POSSESS)
+                or self.word(index + 1) in words("a an the your my his her not")
+            ):
+                token.mark = "is"
 
     def word(self, index: int) -> str:
         return self.tokens[index].word if 0 <= index < len(self.tokens) else ""
@@ -113,9 +120,10 @@ def _tokens(text: str) -> Iterator[Token]:
         word = piece.lower().replace("’", "'")
         is_placeholder = match.lastgroup == "placeholder"
         mark = "P" if is_placeholder else _mark(word)
-        joined = bool(
-            last and last.text[-1].isalnum() and piece[0].isalnum() and start - last.end < 2
-        ) and not text[start - 1].isspace()
+        joined = (
+            bool(last and last.text[-1].isalnum() and piece[0].isalnum() and start - last.end < 2)
+            and not text[start - 1].isspace()
+        )
         if word not in "\"'”’)":
             is_stopped = word in ".!?" and not (last and last.word in words(_ABBREVIATIONS))
         last = Token(piece, start, word, mark, sentence, paragraph, joined, is_placeholder)
@@ -132,4 +140,6 @@ def _ends_line(text: str, gap: str, end: int) -> bool:
     """Wrapped prose goes on in lower case, and a list of fields does not."""
     if "\n" not in gap:
         return gap == "\\n"
-    return gap.count("\n") > 1 or not compiled(r"[a-z]+\b(?![\w.]* ?[:=])").match(text, end, end + 60)
+    return gap.count("\n") > 1 or not compiled(r"[a-z]+\b(?![\w.]* ?[:=])").match(
+        text, end, end + 60
+    )

@@ -23,7 +23,7 @@ dog cat puppy horse
 """
 # After one of these, `user` or `model` only qualifies a thing and is nobody.
 THINGS = """
-prompt prompts message messages input inputs interface agent facing id ids turn role content query
+prompt prompts message messages input inputs interface facing id ids turn role content query
 queries request requests data experience guide manual support service side library process node
 class list mode story feedback review text template
 """
@@ -61,7 +61,7 @@ nicholas nick nikolai noah olaf oliver omar oscar otto owen pablo patrick paul p
 peter philip pierre piotr rafael rahul raj rajesh ralph ravi ricardo richard rob robert roberto
 roger rohan ron ryan samir samuel sanjay scott sean sebastian sergei simon stefan stephen steve
 steven sven takeshi tariq ted theo thomas tim timothy tobias todd tom tomas tomás tomasz tony victor
-vikram vincent vladimir walter william yusuf zach
+oleg vikram vincent vladimir walter william yusuf zach
 aristotle bach beethoven caesar churchill darwin dickens einstein freud gandhi hamlet hemingway
 homer kafka kant lincoln marx monet mozart napoleon newton nietzsche orwell picasso plato rembrandt
 shakespeare socrates tolkien tolstoy turing

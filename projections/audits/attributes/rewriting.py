@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from mindlog.projections.audits.attributes.cast import titles
 from mindlog.projections.audits.attributes.cues import Cue
 from mindlog.projections.audits.attributes.passage import PLACEHOLDER, Passage, Token, compiled
-from mindlog.projections.audits.attributes.referents import Reading, titles
+from mindlog.projections.audits.attributes.referents import Reading
 from mindlog.projections.audits.attributes.vocabulary import words
 
 _PLURAL_VERBS = "is=are was=were has=have does=do goes=go isn=aren wasn=weren hasn=haven doesn=don"
@@ -13,6 +14,10 @@ _ADVERBS = r"<adverb>|(?:never|not|most|once|seldom|too|herself|himself|A|first|
 _PARTICIPLE = r"<adverb>?(?:been|got|had|done|made|seen|written|said|[a-z]+ed (?:<article>|As |so )"
 _CLAUSE_ENDS = ",;:—–()"
 _DEPENDENT = r"(?:if|when|whenever|before|after|while|once|unless|in|on|at|for|during|as) "
+_VERB = (
+    r"<modal>|<adverb>|(?:never|like|love|live|enjoy|work|speak|write|prefer|want|know|think|feel"
+    r"|talk|answer|help|keep|use|do|come|believe|care|hate|spend|run) "
+)
 _LONGEST_CLAUSE = 60
 
 
@@ -35,7 +40,9 @@ def edits_for(reading: Reading, cue: Cue) -> Iterator[Edit]:
         yield from _without_words(reading, cue.first, cue.last)
     elif reading.after(r"[:=] (?:\" )?", cue.first) and reading.before(r"(?:\" )?$", cue.last):
         yield Edit(first.start, last.end, "unspecified")
-    elif reading.after(r"(?:<article>|, |and )<word>*", cue.first) and cue.attribute == "age" and reading.word(cue.first - 1) in ("a", "an"):
+    elif reading.after("<be>", cue.first) and reading.before(r"and (?!the |[AO])\w", cue.last):
+        yield _without_predicate(reading, cue)
+    elif reading.word(cue.first - 1) in ("a", "an") and cue.attribute in ("age", "nationality"):
         yield Edit(first.start, last.end, "person")
         yield from _article(reading, cue.first, "person")
     else:
@@ -119,18 +126,32 @@ def _plural(verb: str) -> str:
         return words(_PLURAL_VERBS)[verb]
     if verb.endswith("ies") and len(verb) > 4:
         return verb[:-3] + "y"
-    return verb[:-2] if verb.endswith(("sses", "shes", "tches", "rches", "eaches", "nches", "ouches", "xes", "zzes", "oes", "cuses")) else verb[:-1]
+    return (
+        verb[:-2]
+        if compiled(r"(?:ss|sh|(?:[^a]|[eot]a)ch|x|zz|o|focus)es$").search(verb)
+        else verb[:-1]
+    )
 
 
 def _is_modifier(reading: Reading, cue: Cue) -> bool:
     if reading.word(cue.first) in titles() or reading.word(cue.first) in ("lady", "lord", "dame"):
         return reading.before(r"[AOP] |<word>", cue.last)
-    if cue.attribute in ("embodiment", "kinship") or reading.word(cue.first) in ("never", "to"):
+    if cue.attribute in ("embodiment", "kinship") or reading.word(cue.first) in (
+        "never",
+        "to",
+        "without",
+    ):
         return cue.attribute == "embodiment" and reading.before(r"A ", cue.last)
     if reading.word(cue.first) == "in":
         return reading.after("<word>", cue.first)
-    is_in_phrase = reading.after(r"(?:<article>|As |Os |'s )(?:(?:<word>|N )(?:, |and )?){0,5}", cue.first)
-    return is_in_phrase and reading.before(r"(?:, |and )?(?:<word>|[ANO] )", cue.last) and not reading.before(r"(?:, |and )A <be>", cue.last)
+    is_in_phrase = reading.after(
+        r"(?:<article>|As |Os |'s )(?:(?:<word>|N )(?:, |and )?){0,5}", cue.first
+    )
+    return (
+        is_in_phrase
+        and reading.before(r"(?:, |and )?(?:<word>|[ANO] )", cue.last)
+        and not reading.before(r"(?:, |and )A <be>", cue.last)
+    )
 
 
 def _without_words(passage: Passage, first: int, last: int) -> Iterator[Edit]:
@@ -138,13 +159,21 @@ def _without_words(passage: Passage, first: int, last: int) -> Iterator[Edit]:
     if not passage.before(r"\w|[,\"] \w", last) or passage.word(first) == "in":
         yield Edit(tokens[first - 1].end if first else 0, tokens[last].end)
         return
-    following = tokens[last + 1 + (passage.word(last + 1) in (",", "and"))if last + 2 < len(tokens) else last + 1]
-    has_comma = passage.word(first - 1) in (",", "and") and following is tokens[last + 1] and passage.after(r"<article><word>\S+ ", first)
-    if has_comma:
+    is_listed = passage.before(r"(?:,|and) \w", last)
+    following = tokens[last + 1 + is_listed]
+    if not is_listed and passage.after(r"<word>(?:,|and) ", first):
         yield Edit(tokens[first - 2].end, tokens[last].end)
     else:
         yield Edit(tokens[first].start, following.start)
         yield from _article(passage, first, following.text)
+
+
+def _without_predicate(passage: Passage, cue: Cue) -> Edit:
+    """`are British and proud` keeps its verb, and `are British and like tea` does not."""
+    first, rest = passage.tokens[cue.first], passage.tokens[cue.last + 2]
+    if not (passage.before(_VERB, cue.last + 1) or _is_singular(rest.word)):
+        return Edit(first.start, rest.start)
+    return Edit(passage.tokens[max(cue.first - 2, 0)].end, rest.start, " ")
 
 
 def _without_name(reading: Reading, cue: Cue) -> Iterator[Edit]:
@@ -153,14 +182,16 @@ def _without_name(reading: Reading, cue: Cue) -> Iterator[Edit]:
         yield Edit(token.start, token.end, "unspecified")
     elif reading.before(r", (?:<article>|As )", index):
         yield Edit(token.start, reading.tokens[index + 2].start)
-    elif reading.after(r"(?:<article>|As )<word>*A (?:named|called) ", index):
+    elif reading.after(r"(?:<article>|As )(?:<word>|, )*(?:A |<word>)(?:named|called) ", index):
         yield Edit(reading.tokens[index - 2].end, token.end)
     elif reading.after(r"A [,(] ", index) and reading.before(r"[,)] ", index):
         yield Edit(reading.tokens[index - 2].end, reading.tokens[index + 1].end)
     elif reading.after(r"(?:<be>|(?:named|called|name|as|by|to|A|now) )(?:\" )?", index):
         yield from without_clause(reading, index)
     else:
-        yield Edit(token.start, token.end, "The agent" if reading.after("^ ", index) else "the agent")
+        yield Edit(
+            token.start, token.end, "The agent" if reading.after("^ ", index) else "the agent"
+        )
 
 
 def without_clause(passage: Passage, index: int) -> Iterator[Edit]:
@@ -176,9 +207,12 @@ def without_clause(passage: Passage, index: int) -> Iterator[Edit]:
     if kept := compiled(rf"{PLACEHOLDER}|[{{}}]+").findall(text, start, end):
         yield Edit(start, end, " ".join(kept))
     elif opens and closes:
-        end = compiled(r"[.!?。]*[ \t]*").match(text, end).end()  # type: ignore[union-attr]
+        while end < len(text) and text[end] in ".!?。 \t":
+            end += 1
         is_line_end = text[end : end + 1] in ("", "\n", "\r")
         is_inline = first and "\n" not in text[tokens[first - 1].end : start]
+        if is_line_end and not is_inline:
+            end += text.startswith("\n", end)
         yield Edit(tokens[first - 1].end if is_line_end and is_inline else start, end)
     elif opens:
         yield _without_opening(passage, first, last)
@@ -195,7 +229,9 @@ def _without_opening(passage: Passage, first: int, last: int) -> Edit:
         return Edit(tokens[first].start, tokens[-1].end)
     initial = tokens[rest].text[0]
     is_capital = tokens[first].text[0].isupper()
-    return Edit(tokens[first].start, tokens[rest].start + 1, initial.upper() if is_capital else initial)
+    return Edit(
+        tokens[first].start, tokens[rest].start + 1, initial.upper() if is_capital else initial
+    )
 
 
 def _clause_edge(passage: Passage, index: int, step: int) -> int:
@@ -206,7 +242,11 @@ def _clause_edge(passage: Passage, index: int, step: int) -> int:
             break
         word = passage.word(beyond)
         is_stop = step > 0 and word in ".!?。" and passage.before(r"(?:[.!?] )*$", beyond)
-        is_new_clause = word in ("and", "but") and passage.before(r"(?:the )?[AO] |As ", beyond) and not passage.after("A ", beyond)
+        is_new_clause = (
+            word in ("and", "but")
+            and passage.before(r"(?:the )?[AO] |As ", beyond)
+            and not passage.after("A ", beyond)
+        )
         if word in _CLAUSE_ENDS or is_stop or is_new_clause:
             break
         index = beyond

@@ -129,7 +129,7 @@ BODY = """
 hair freckles lungs stomach belly shoulders shoulder legs palms throat lips cheeks cheek knees knee
 ankles wrists wrist elbows hips thighs toes fingertips eyelids eyebrows eyelashes forehead chin jaw
 ribs muscles veins goosebumps beard moustache dimples ponytail waist torso breasts limbs flesh
-knuckles fingernails nostrils tummy
+knuckles fingernails nostrils tummy lip scar wrinkles braids curls elbow thumb thumbs scalp
 """
 BODY_OR_FIGURE = """
 body hands hand eyes face heart feet foot skin breath breathing heartbeat pulse arms arm leg fingers
@@ -144,7 +144,7 @@ sip sneezes sneeze bleed bleeds
 SERVANTS = """
 servant=helper slave=helper maid=helper handmaid=helper handmaiden=helper housemaid=helper
 manservant=helper minion=helper lackey=helper underling=helper serf=helper thrall=helper
-subordinate=colleague vassal=helper butler=helper
+subordinate=colleague vassal=helper
 """
 SERVILE = """
 obedient subservient submissive servile deferential docile meek obsequious dutiful lowly
