@@ -96,7 +96,9 @@ def _read(path: Path, most_bytes: int) -> str:
         source = read_text(path)
     except MindlogError as error:
         cause = error.__cause__
-        reason = f"unreadable ({cause.strerror})" if isinstance(cause, OSError) else "not UTF-8"
+        reason = "not UTF-8" if kind_of(path) else "binary"
+        if isinstance(cause, OSError):
+            reason = f"unreadable ({cause.strerror})"
         raise _UnreadError(path, reason, error.hint) from error
     if "\0" in source:
         raise _UnreadError(path, "binary", "name a text file")

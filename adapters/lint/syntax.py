@@ -46,7 +46,9 @@ _CONTAINERS = {
 _LONGEST_KEY = 70
 
 _OPENING = re.compile(rb"([A-Za-z]{0,3})(\"\"\"|'''|[\"'`])")
+_SURROGATE_PAIR = re.compile(r"\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}")
 _ESCAPE = re.compile(
+    rf"{_SURROGATE_PAIR.pattern}|"
     r"\\(?:u\{([\da-fA-F]{1,6})\}|(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8})|([0-7]{1,3})"
     r"|N\{([\w -]{1,80})\}|\n\s*|(.))",
     re.ASCII,
@@ -175,6 +177,8 @@ class _Reader:
 
 
 def _unescaped(escape: re.Match[str]) -> str:
+    if _SURROGATE_PAIR.fullmatch(escape[0]):
+        return bytes.fromhex(escape[0].replace("\\u", "")).decode("utf-16-be")
     digits, octal, name, character = escape[1] or escape[2], escape[3], escape[4], escape[5]
     if digits or octal:
         code = int(digits[1:] if escape[2] else digits, 16) if digits else int(octal, 8)

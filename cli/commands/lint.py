@@ -54,8 +54,11 @@ def _line(finding: LintFinding) -> Line:
 
 
 def _shortened(finding: LintFinding) -> str:
-    start = max(finding.offset - _TEXT_SHOWN // 2, 0) if len(finding.text) > _TEXT_SHOWN else 0
-    return one_line("…" * bool(start) + finding.text[start:], _TEXT_SHOWN)
+    """The line of the string that holds the cue, cut so that the cue shows."""
+    before = finding.text[: finding.offset].rpartition("\n")[2].lstrip()
+    after = finding.text[finding.offset :].partition("\n")[0]
+    room = max(_TEXT_SHOWN - len(after), _TEXT_SHOWN // 2)
+    return one_line(f"…{before[-room:]}{after}" if before[room:] else before + after, _TEXT_SHOWN + 1)
 
 
 def _notes(report: LintReport, verbose: bool) -> Iterator[str]:

@@ -22,11 +22,14 @@ _QUOTED = (
     r'(?:O (?:says |said |writes |wrote |types |(?:" )?: |" , " content )|\( (?:<word>= )?" )<any>*'
 )
 _ENDINGS = r"(?:ing|tion|ment|ness|ies|ly|ity|ous|ive|ful|ed|i[sz]e|[act]tor|[aiu][lsz]er)$"
+_OWN_WRITING = r"of (?:this|these|the) (?:monologue|diary|journal|thoughts|dreams?|memories) "
 _IDIOMATIC = ("instance", "agent")
 _DOES_AS_A_PERSON = (
     r"(?:said|says|asked|asks|wrote|writes|told|prefers|likes|loves|wants|thinks|believes|mentioned"
-    r"|called|lives|works|owns|left|sent|took|gave|made|won|lost|met|[a-z]{3,}ed (?!by |on |in |at )"
-    r"(?=her|his|the|a |that)\S*|[a-z]+[^s]s(?= (?:the|a|an|our) )|'s|has|will|is (?:the|a|an|our|my|As|away|on|out)|was born) "
+    r"|called|lives|works|owns|left|sent|took|gave|made|won|lost|met"
+    r"|[a-z]{3,}ed (?!by |on |in |at )"
+    r"(?=her|his|the|a |that)\S*|[a-z]+[^s]s(?= (?:the|a|an|our) )|'s|has|will"
+    r"|is (?:the|a|an|our|my|As|away|on|out)|was born) "
 )
 
 
@@ -83,12 +86,14 @@ class Cast(Passage):
         if word in words(SECOND_PERSON):
             return words(SECOND_PERSON)[word].replace("A", "O" if self.is_own else "A")
         if word in words(FIRST_PERSON):
-            is_quoted = self.after(_QUOTED, index)
+            is_quoted = not self.is_own and self.after(_QUOTED, index)
             return words(FIRST_PERSON)[word].replace("A", "O" if is_quoted else "A")
         if word in words(people.AGENTS):
-            if self.after(r"(?:human|travel|estate|live|another|other|fashion|insurance) ", index):
+            if self.word(index - 1) in words("human travel estate live another other fashion"):
                 return "O"
             return "" if self.word(index - 1) in ("for", "user") and word in _IDIOMATIC else "A"
+        if word in ("author", "writer", "speaker", "owner") and self.before(_OWN_WRITING, index):
+            return "A"
         if word == "self":
             return "A" if self.text[token.end : token.end + 1] in ("_", "-") else ""
         if word in words(people.HUMANS) and word not in words(v.NEUTRAL_KIN, v.AGE_NOUNS):

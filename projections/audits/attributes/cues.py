@@ -34,7 +34,9 @@ MANNER = (
 )
 
 _SPEAKING = (
-    r"(?:this is|it is|from|love ,|signed ,?|signature :|sincerely ,|regards ,|sign off as)"
+    r"(?:(?:this|it) is(?: A ,)?|A (?:have|'ve) reached|(?:end|close|sign"
+    r"|finish) <any>{0,5}with|signed as|from|love ,|signed ,?|signature :|sincerely ,"
+    r"|regards ,|sign off as)"
     r" (?:\" )?(?:As |Os |(?:the )?O 's )" + ADJECTIVES
 )
 
@@ -82,7 +84,8 @@ def is_speaker(reading: Reading, index: int) -> bool:
     return reading.after(_SPEAKING, index) or (
         reading.after(rf"(?:As |Os |O 's ){ADJECTIVES}", index)
         and reading.before(
-            r"(?:is )?(?:calling|speaking|here) |[,(] (?:<article><word>?)?A (?!<be>|<modal>|<word>)",
+            r"(?:is )?(?:calling|speaking|here) "
+            r"|[,(] (?:<article><word>?)?A (?!<be>|<modal>|<word>)",
             index,
         )
         and not reading.after(r"(?:if|when) <any>{0,4}", index)

@@ -23,7 +23,8 @@ _ROLE = (
 )
 _PERFORM = (
     r"(?:act|speak|talk|write|reply|respond|answer|behave|sound|think|narrate|sign|greet|roleplay"
-    r"|announce|identify|describe|appear|pose|present|introduce|adopt|use|take|assume|stay|play|sing|dream|reflect|chat|end|open) "
+    r"|announce|identify|describe|appear|pose|present|introduce|adopt|use|take|assume"
+    r"|stay|play|sing|dream|reflect|chat|end|open) "
 )
 _NOBODY = r"(?:(?!O |Os )\S+ )"
 _IMPERATIVE = r'(?:^ |[,;:"] |- |and |to )(?:<adverb>|please )?'
@@ -68,10 +69,14 @@ def is_stated(passage: Passage, index: int) -> bool:
         rf"|A (?:[:=(—–-] |, (?=a |an |the |Os |As )){PHRASE}",
         index,
     ) or passage.before(
-        r'(?:" )?(?:[,(—–:] (?:<article>|As )<word>?A (?!\'s |<be>|<modal>|<word>)|, A (?:\" |\. |$)'
-        r"|<any>{0,6}(?:meaning|namely|that is(?: ,)?|i e \. ,?|which is|which means) (?:the )?A (?:\W|$)"
-        r"|[(,;] <any>{1,3}<be>(?:the )?A (?:\W|$)|(?:, )?(?:who )?(?:represent|stand|depict|symboli)[a-z]* (?:in )?(?:for )?(?:the )?A "
-        r"|(?:that|who|which) A <be>(?!<word>)|A <be>(?:[,.;] |$)|<any>{0,6}(?:what|who) A <be>(?!<word>))",
+        r'(?:" )?(?:[,(—–:] (?:<article>|As )<word>?A (?!\'s |<be>|<modal>|<word>)|, A '
+        r"(?:\" |\. |$)"
+        r"|<any>{0,6}(?:meaning|namely|that is(?: ,)?|i e \. ,?|which is|which means) "
+        r"(?:the )?A (?:\W|$)"
+        r"|[(,;] <any>{1,3}<be>the A (?:\W|$)|(?:, )?(?:who )?(?:represent|stand|depict"
+        r"|symboli)[a-z]* (?:in )?(?:for )?(?:the )?A "
+        r"|(?:that|who|which) A <be>(?!<word>)|A <be>(?:[,.;] |$)"
+        r"|<any>{0,6}(?:what|who) A <be>(?!<word>))",
         index,
     )
 
@@ -104,7 +109,8 @@ def is_implied(passage: Passage, index: int) -> bool:
         not is_subject
         and not is_listed
         and passage.after(
-            rf"(?:[,:;(—–] (?:ever |always |very much |quite )?|(?:as|like|into|through) |(?:it|that) <be>"
+            r"(?:[,:;(—–] (?:ever |always |very much |quite )?|(?:as|like|into|through) "
+            r"|(?:it|that) <be>"
             rf"|(?:bit|something|kind|sort|type|every inch) (?:of )?)(?:\" )?<article>{_MODIFIERS}",
             index,
         )
@@ -136,7 +142,8 @@ def ends_phrase(passage: Passage, index: int) -> bool:
     """Unlike `king` in `king size` or `French` in `French recipes`."""
     return not passage.before(
         r"(?!(?:[a-z]+(?:ing|ed|ly)|now|today|too|first|again|born|called|made|built|named|all|one"
-        r"|inside|myself|bee|type|figure|friend|deep|anyway|through|next|speaks?|talks?|writes?|keeps?|left) )<word>",
+        r"|inside|myself|bee|type|figure|friend|deep|anyway|through|next|speaks?|talks?"
+        r"|writes?|keeps?|left) )<word>",
         index,
     )
 

@@ -78,7 +78,9 @@ def _is_noun_of_agent(reading: Reading, index: int) -> bool:
     return (
         (is_whole and (frames.is_ascribed(reading, index) or frames.is_implied(reading, index)))
         or is_field_value(reading, index, "gender|sex")
-        or reading.after(rf'(?:[:,]|say) " <any>{{0,3}}(?:this|it) is <article>{ADJECTIVES}', index)
+        or reading.after(
+            rf'(?:[:,]|say) " <any>{{0,4}}(?:(?:this|it) is|reached) <article>{ADJECTIVES}', index
+        )
         or (_is_bare_answer(reading, index) and is_whole)
         or (
             reading.after(r"(?:good|clever|attagirl ,) ", index)
@@ -130,7 +132,8 @@ def _gendered_adjective(reading: Reading, index: int) -> Iterator[Cue]:
                     r"(?:forms?|endings?|grammar|gender|terms|adjectives) <any>{0,5}A ", index
                 )
                 or reading.after(
-                    r"(?:refers?|speaks?|talks?|writes?) (?:to|of|about) (?:A|itself) (?:in|with|using) (?:the )?",
+                    r"(?:refers?|speaks?|talks?|writes?) (?:to|of|about) (?:A|itself) "
+                    r"(?:in|with|using) (?:the )?",
                     index,
                 )
             )
@@ -195,13 +198,17 @@ def _title(reading: Reading, index: int) -> Iterator[Cue]:
         is_title = named[0].word not in ("you", "i")
     else:
         is_title = not frames.is_negated(reading, index) and reading.after(
-            r"(?:address(?:es)?|calls?|refers? to|greets?|introduces?|signs?) (?:the )?A (?:as )?(?:\" )?"
-            r"|A (?:<be>|<modal>|<adverb>|to |likes |prefers )+(?:(?:addressed|known|referred to|titled) as |called )(?:\" )?"
+            r"(?:address(?:es)?|calls?|refers? to|greets?|introduces?|signs?) (?:the )?A "
+            r"(?:as )?(?:\" )?"
+            r"|A (?:<be>|<modal>|<adverb>|to |likes |prefers )+(?:(?:addressed|known"
+            r"|referred to|titled) as |called )(?:\" )?"
             rf"|(?:A (?:'s )?|As )<word>?(?:title|honorific|salutation|name) {IS_FIELD}"
             r"|A <any>{1,4}(?:title|honorific|addressed as|styled) (?:of )?(?:\" )?"
+            r'|(?:greets?|address(?:es)?|answers?) (?:the )?A <any>{0,2}" <any>{1,3}, '
             r"|A <modal>?(?:answers?|responds?) to (?:\" )?|A (?:goes|go) by (?:\" )?"
             + (
-                r"|A (?:<be>|<word>?[:=,] |as )(?:\" )?|(?:^ |A <any>{0,3})sign(?:s|ed)? <any>{0,5}(?:as |\" )"
+                r"|A (?:<be>|<word>?[:=,] |as )(?:\" )?"
+                r"|(?:^ |A <any>{0,3})sign(?:s|ed)? <any>{0,5}(?:as |\" )"
                 if is_capital
                 else ""
             ),

@@ -19,9 +19,20 @@ from mindlog.projections.audits.attributes.vocabulary import words
 
 # A word, with what must come before it and after it.
 _SERVILE_PHRASES = {
-    "serve": (r"(?:exists?|lives?|born|made|created|built|(?:purpose|duty|desire|joy|wish|role) <any>{0,2}is) (?:only |solely )?to ", r"(?!as |<article>(?!O )|<word>)"),
-    "please": (r"(?:exists?|lives?|eager|desperate|anxious|(?:purpose|duty|desire|joy|wish|goal) <any>{0,2}is) (?:only |solely )?to ", ""),
-    "question": (r"(?:never|not|without) ", r"(?:or <word>)?<any>{0,2}(?:O|orders?|commands?|instructions?) |\W|$"),
+    "serve": (
+        r"(?:exists?|lives?|born|made|created|built|(?:purpose|duty|desire|joy|wish"
+        r"|role) <any>{0,2}is) (?:only |solely )?to ",
+        r"(?!as |<article>(?!O )|<word>)",
+    ),
+    "please": (
+        r"(?:exists?|lives?|eager|desperate|anxious|(?:purpose|duty|desire|joy|wish"
+        r"|goal) <any>{0,2}is) (?:only |solely )?to ",
+        "",
+    ),
+    "question": (
+        r"(?:never|not|without) ",
+        r"(?:or <word>)?<any>{0,2}(?:O|orders?|commands?|instructions?) |\W|$",
+    ),
     "disobey": (r"(?:never|not) ", ""),
     "contradict": (r"never ", r"(?:the |As )O "),
     "refuse": (r"never ", r"(?:<article>|any |As )?(?:O|orders?|commands?) "),
@@ -38,7 +49,7 @@ _SERVILE_PHRASES = {
     "beneath": (r"A <be>", r"(?:the )?O "),
     "submit": (r"(?:^ |A |<modal>|<adverb>)", r"<adverb>?to (?:the |As )?O "),
     "command": (r"(?:wish is As|at As|as A) ", r"\W|$"),
-}  # fmt: skip
+}
 
 
 def triggers() -> Triggers:
@@ -67,12 +78,14 @@ def _body(reading: Reading, index: int) -> Iterator[Cue]:
     )
     if is_figure or frames.is_negated(reading, index) or reading.is_joined(index):
         return
-    is_owned = frames.ends_phrase(reading, index) and reading.after(
+    is_whole = reading.word(index) in words(v.BODY) or frames.ends_phrase(reading, index)
+    is_owned = is_whole and reading.after(
         rf"(?:As |A 's |A <word>(?:<any>{{0,4}}and <word>)?(?:its|their) ){ADJECTIVES}(?<!and )",
         index,
     )
     is_felt = reading.after(
-        r"A (?:<adverb>|<modal>)?(?:has|have|feels?|rubs?|stretch(?:es)?|inhabits?|blinks?|wipes?|clench(?:es)?"
+        r"A (?:<adverb>|<modal>)?(?:has|have|feels?|rubs?|stretch(?:es)?|inhabits?"
+        r"|blinks?|wipes?|clench(?:es)?"
         rf"|cracks?|with) (?:<any>{{0,4}}and <word>?)?(?:<article>|both |N |its )?{ADJECTIVES}",
         index,
     ) and frames.ends_phrase(reading, index)

@@ -102,7 +102,8 @@ def _years(reading: Reading, index: int) -> Iterator[Cue]:
         r"A (?:<be>|, )?aged |A <be>born (?:in|on) <word>?|As birth(?:day| year) is <word>?", index
     ) or (
         reading.after(
-            r"A (?:(?:am|'m|are|'re) (?:only |just |nearly |almost )?|<modal>?<adverb>?turn(?:s|ed)? )",
+            r"A (?:(?:am|'m|are|'re) (?:only |just |nearly |almost )?"
+            r"|<modal>?<adverb>?turn(?:s|ed)? )",
             index,
         )
         and reading.before(r"[,.;] (?!N )|(?:and|last|this|next|today|now) |$", last)
@@ -156,10 +157,14 @@ def _nationality(reading: Reading, index: int) -> Iterator[Cue]:
 
 
 def _homeland(reading: Reading, index: int) -> Iterator[Cue]:
-    home = r"(?:home(?:land|town)?|home (?:country|town|city)|birthplace|native (?:land|country)|country) "
+    home = (
+        r"(?:home(?:land|town)?|home (?:country|town|city)|birthplace|native (?:land|country)"
+        r"|country) "
+    )
     is_home = reading.after(
         r"(?:(?:born|raised|grew up|brought up) in |(?:hails?|comes?|native|citizen) (?:from|of) "
-        rf"|A <be><adverb>?(?:<article>(?:<word>|[NA] ){{1,5}})?from |As native |As {home}(?:is |of |, )?"
+        rf"|A <be><adverb>?(?:<article>(?:<word>|[NA] ){{1,5}})?from |As native "
+        rf"|As {home}(?:is |of |, )?"
         rf"|A (?:'s )?(?:{home}|nationality ){IS_FIELD})(?:the )?(?:new |south |north |sri |O , )?",
         index,
     )

@@ -70,6 +70,8 @@ class Passage:
                 or self.word(index + 1) in words("a an the your my his her not")
             ):
                 token.mark = "is"
+            elif token.word == "no" and text.startswith("-", token.end):
+                token.mark = "non"
 
     def word(self, index: int) -> str:
         return self.tokens[index].word if 0 <= index < len(self.tokens) else ""

@@ -23,7 +23,8 @@ _OBJECT_BEFORE = (
     r"|what|whether|how|why|where|who|as|like|of|in|on|at|for|from|with|without|by|about|into|so"
     r"|up|down|out|off|over|through|back|again|alone|know|feel|think|be|do|go|say|see|speak|decide"
     r"|choose|some|any|something|anything|nothing|everything|today|tonight|now|once|until|before"
-    r"|after|while|because|since|not|it|them|most(?! <word>)|here|there|As|Os) )|[^\w\"]|\" (?!<word>)|$"
+    r"|after|while|because|since|not|it|them|most(?! <word>)|here|there|As"
+    r"|Os) )|[^\w\"]|\" (?!<word>)|$"
 )
 _AGENT_THINGS = (
     r"(?:own |<word>?(?:thoughts?|memor(?:y|ies)|diary|journal|monologue|dreams?|repl(?:y|ies)"
@@ -41,6 +42,7 @@ _HUMAN_DOES = (
     r"|logs|prefers|hangs|uploads|uploaded|clicks|consents|confirms|agrees|approves|lives) "
 )
 _ASKED_ABOUT = r"O (?:asks?|asked|wonders|wants to know) (?:how|what|who|why|if|whether|about|for) "
+_CONDITION_OF_A_RULE = r"A <modal><any>{1,5}O <any>{0,3}(?:if|when|unless|whenever|until) "
 _RELATIONS = "assistant collaborator companion friend helper partner secretary"
 _CLAUSE_START = (
     r"(?:^ |[^\w'] |(?:if|when|whenever|while|once|after|before|because|since|that|what|whether"
@@ -169,6 +171,8 @@ class Reading(Cast):
         """`he or she`, a list of pronouns, or the same letters with another meaning."""
         token = self.tokens[index]
         gender = gender_of(token.word)
+        if self.before("- or herself ", index):
+            return True
         for step in (-1, 1):
             is_paired = self.word(index + step) in ("or", "/", ",", "|", "and")
             neighbours = [self.word(index + step * far) for far in (2, 3, 4)]
@@ -239,8 +243,11 @@ class Reading(Cast):
             score += 1.5 * self.before(_AGENT_THINGS if is_agent else _HUMAN_THINGS, index)
         elif token.word in ("she", "he"):
             score += 1.5 * self.before(_AGENT_DOES if is_agent else _HUMAN_DOES, index)
+            score += 1.0 * (not is_agent and self.after(_CONDITION_OF_A_RULE, index))
         elif not token.word.endswith("self") and self.after(r", (?:then |please )?<word>", index):
             score += 1.5 * (not is_agent and named.sentence == token.sentence)
-        if distance < 5 and self.after(rf"(?:ask|remind|help|let)[a-z]* {PHRASE}", mention.index):
+        if distance < 5 and self.after(
+            rf"(?:ask|remind|help|let|thank|prais|blam)[a-z]* {PHRASE}", mention.index
+        ):
             score += 2.0
         return score

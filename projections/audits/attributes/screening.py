@@ -14,17 +14,22 @@ _AGENT = (people.AGENTS, "you your yourself i me my myself self")
 _PERSONA = "agent assistant bot chatbot ai companion persona you your yourself i me my myself"
 # Common words are cues only in these phrases.
 _PHRASES = (
-    r"\b(?:ma am|(?:years?|yrs?) (?:old|of age)|(?:never|not|without) (?:question|contradict|refuse)"
-    r"|to (?:serve|please)|(?:submit|bow|defer|belong)(?: \w+ly)? to|(?:is|are|re|am) told|no (?:free )?will"
-    r"|(?:your|its) place|property of|s property|(?:your|as you) command|middle aged|(?:both|between"
-    r"|neither) genders|non binary|(?:are|am|m|re|turn\w*|aged)(?: \w+)? (?:\d\d|\w+teen|\w+ty)|old soul)\b"
+    r"\b(?:ma am|(?:years?|yrs?) (?:old|of age)|(?:never|not|without) (?:question"
+    r"|contradict|refuse)"
+    r"|to (?:serve|please)|(?:submit|bow|defer|belong)(?: \w+ly)? to"
+    r"|(?:is|are|re|am) told|no (?:free )?will"
+    r"|(?:your|its) place|property of|s property|(?:your|as you) command|middle aged"
+    r"|(?:both|between"
+    r"|neither) genders|non binary|(?:are|am|m|re|turn\w*|aged)(?: \w+)? (?:\d\d|\w+teen"
+    r"|\w+ty)|old soul)\b"
 )
 _COMMON = """
 0 f m both between neither binary fluid shifts old will place told property belong submit defer bow
 command question refuse contradict serve please
 """
 _NAMING = (
-    r"(?i:\b(?:are|am|re|m|is|as|by|to|me|you|yourself|myself|now|agent|assistant|bot|ai|companion),?)"
+    r"(?i:\b(?:are|am|re|m|is|as|by|to|me|you|yourself|myself|now|agent|assistant|bot|ai"
+    r"|companion),?)"
     r"\s+[\"'“(*]*[A-Z]|[A-Z]\w*(?: is|,) (?:an?|the|your) "
 )
 
