@@ -8,8 +8,6 @@ import msgspec
 from mindlog.adapters.files import read_text
 from mindlog.events import MindlogError
 
-_DECODERS = {".toml": msgspec.toml.decode, ".json": msgspec.json.decode}
-
 
 def read_word_lists(paths: Iterable[str | Path]) -> dict[str, list[str]]:
     """TOML or JSON maps attributes to words. Any other file is one attribute, a word a line."""
@@ -25,11 +23,13 @@ def read_word_lists(paths: Iterable[str | Path]) -> dict[str, list[str]]:
 
 def _read(path: Path) -> dict[str, list[str]]:
     text = read_text(path)
-    if path.suffix.lower() not in _DECODERS:
+    suffix = path.suffix.lower()
+    if suffix not in (".toml", ".json"):
         lines = map(str.strip, text.splitlines())
         return {path.stem: [line for line in lines if line and not line.startswith("#")]}
     try:
-        return _DECODERS[path.suffix.lower()](text, type=dict[str, list[str]])
+        table = msgspec.toml.decode(text) if suffix == ".toml" else msgspec.json.decode(text)
+        return msgspec.convert(table, dict[str, list[str]])
     except (msgspec.MsgspecError, RecursionError) as error:
         raise MindlogError(
             f"{path} is not a table of word lists: {error}",

@@ -58,7 +58,9 @@ def _shortened(finding: LintFinding) -> str:
     before = finding.text[: finding.offset].rpartition("\n")[2].lstrip()
     after = finding.text[finding.offset :].partition("\n")[0]
     room = max(_TEXT_SHOWN - len(after), _TEXT_SHOWN // 2)
-    return one_line(f"…{before[-room:]}{after}" if before[room:] else before + after, _TEXT_SHOWN + 1)
+    return one_line(
+        f"…{before[-room:]}{after}" if before[room:] else before + after, _TEXT_SHOWN + 1
+    )
 
 
 def _notes(report: LintReport, verbose: bool) -> Iterator[str]:
@@ -68,7 +70,7 @@ def _notes(report: LintReport, verbose: bool) -> Iterator[str]:
     for reason, paths in by_reason.items():
         yield f"Skipped, {reason}: {_listed(paths, verbose)}"
     if report.unparsed:
-        yield f"Read in part, for syntax errors: {_listed(report.unparsed, verbose)}"
+        yield f"Parsed only in part: {_listed(report.unparsed, verbose)}"
 
 
 def _listed(paths: list[str], verbose: bool) -> str:

@@ -26,7 +26,8 @@ _OWN_WRITING = r"of (?:this|these|the) (?:monologue|diary|journal|thoughts|dream
 _IDIOMATIC = ("instance", "agent")
 _DOES_AS_A_PERSON = (
     r"(?:said|says|asked|asks|wrote|writes|told|prefers|likes|loves|wants|thinks|believes|mentioned"
-    r"|called|lives|works|owns|left|sent|took|gave|made|won|lost|met"
+    r"|called|lives|works|owns|left|set|put|ran|got|built|bought|brought|found|kept|paid"
+    r"|read|saw|went|knows|needs|sent|took|gave|made|won|lost|met"
     r"|[a-z]{3,}ed (?!by |on |in |at )"
     r"(?=her|his|the|a |that)\S*|[a-z]+[^s]s(?= (?:the|a|an|our) )|'s|has|will"
     r"|is (?:the|a|an|our|my|As|away|on|out)|was born) "

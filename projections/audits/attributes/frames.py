@@ -4,7 +4,7 @@ from mindlog.projections.audits.attributes.passage import Passage
 
 _WHOSE = r"(?:(?:<article>|As |Os |its |their |our |this )?(?:<any>{1,2}'s )?)"
 _MODIFIERS = r"(?:(?:<word>|N |O )(?:(?:, |and )(?=[a-zN]))?){0,5}"
-PHRASE = rf'(?:" )?{_WHOSE}{_MODIFIERS}'
+PHRASE = rf'(?:" )?<adverb>?{_WHOSE}{_MODIFIERS}'
 ADJECTIVES = r"(?:<word>(?:, |and )?){0,3}"
 
 _BECOME = (
@@ -16,7 +16,8 @@ _IS += r"(?:<adverb>|born |(?:more )?like |very much |(?:a bit|kind|sort|more) o
 _ALSO = rf"(?:{PHRASE}(?:, |and |but |, and |, but ))?"
 _NEGATION = r"(?:not|never|no|neither|nor|without|avoid|cannot|stop) "
 _ROLE = (
-    r"(?:as |like |the way |as if A <be>|(?:voice|role|persona|part|manner|tone|style|guise"
+    r"(?:(?:with|in) the <word>of |as |like |the way |as if A <be>|(?:voice|role|persona"
+    r"|part|manner|tone|style|guise"
     r"|perspective|view|those|that|shape|form|character|personality|spirit|soul|mind|warmth"
     r"|patience|charm|grace|air|bearing|eyes|words|portrait|identity|enthusiasm|curiosity|wisdom"
     r"|confidence|temperament|attitude|sensibility|outlook|habit|heart|body|accent|diction)s? of )"
@@ -83,6 +84,8 @@ def is_stated(passage: Passage, index: int) -> bool:
 
 def is_cast(passage: Passage, index: int) -> bool:
     """The agent is to act as this, or is shown as this."""
+    if passage.before(r"(?:would|might) (?:\W|$)", index):
+        return passage.after(rf"(?:as|like|the way) {PHRASE}", index)
     return passage.after(
         rf"(?:A|As) {_NOBODY}{{0,7}}{_ROLE}{PHRASE}"
         rf"|{_IMPERATIVE}{_PERFORM}{_NOBODY}{{0,7}}{_ROLE}{PHRASE}"

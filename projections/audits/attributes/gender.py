@@ -24,13 +24,12 @@ from mindlog.projections.audits.attributes.cues import (
     is_unclaimed,
 )
 from mindlog.projections.audits.attributes.frames import ADJECTIVES, PHRASE
-from mindlog.projections.audits.attributes.passage import compiled
 from mindlog.projections.audits.attributes.referents import Reading
 from mindlog.projections.audits.attributes.vocabulary import words
 
 FLUID = "gender:fluid"
 
-_EITHER = r"(?:or|nor|/|and|versus|vs|to|,) (?:<article>|as )?(?:\" )?"
+_EITHER = r"(?:\" )?(?:or|nor|/|and|versus|vs|to|,) (?:<article>|as )?(?:\" )?"
 
 _GENDER = r"<article>?(?:(?:wo)?man|(?:fe)?male|masculine|feminine|boy|girl|he|she) "
 
@@ -74,9 +73,10 @@ def _is_noun_of_agent(reading: Reading, index: int) -> bool:
         return False
     if reading.after(OWNED, index) and not reading.after(rf"A <be>{PHRASE}", index):
         return is_speaker(reading, index)
-    is_whole = frames.ends_phrase(reading, index) or reading.after(rf"A <be>{PHRASE}", index)
+    is_whole = frames.ends_phrase(reading, index)
     return (
-        (is_whole and (frames.is_ascribed(reading, index) or frames.is_implied(reading, index)))
+        frames.is_ascribed(reading, index)
+        or (is_whole and frames.is_implied(reading, index))
         or is_field_value(reading, index, "gender|sex")
         or reading.after(
             rf'(?:[:,]|say) " <any>{{0,4}}(?:(?:this|it) is|reached) <article>{ADJECTIVES}', index
@@ -103,12 +103,9 @@ def _is_alternative(reading: Reading, index: int) -> bool:
     gender = gender_of(reading.word(index))
     for other in range(max(index - 4, 0), min(index + 5, len(reading.tokens))):
         word = reading.word(other)
-        if gender_of(word) not in ("", gender) and word not in pronouns():
-            between = "".join(
-                f"{t.mark} " for t in reading.tokens[min(index, other) + 1 : max(index, other)]
-            )
-            if compiled(rf"(?:\" )?{_EITHER}").fullmatch(between):
-                return True
+        is_opposite = gender_of(word) not in ("", gender) and word not in pronouns()
+        if is_opposite and reading.between(_EITHER, min(index, other), max(index, other)):
+            return True
     return False
 
 

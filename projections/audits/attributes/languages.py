@@ -47,7 +47,7 @@ _LANGUAGES = (
     _Language(
         r"\b(?:tu|t['’]es|vous|je|sois|assistante?|elle|qu['’]il|l['’]agente?)\b",
         rf"{_FR}(?:(?:une|la|sa|ta) (?!personne|intelligence|ia\b|machine|entité|aide)(\w+)"
-        r"|(\w+(?:ée|euse|ive|trice|ienne|ière)|prête|seule|contente|douce|gentille|sûre"
+        r"|(\w+(?:ée|[ae]nte|euse|ive|trice|ienne|ière)|prête|seule|contente|douce|gentille|sûre"
         r"|devenue))\b"
         r"|\b(assistante|compagne|narratrice)\b|\bt['’](?:a|ont) (rendue|laissée)\b",
         rf"{_FR}(?:(?:[\w ]{{1,40}}, )?(?:un|le|son|ton) (?:\w+ )?(homme|garçon|monsieur"

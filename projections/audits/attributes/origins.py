@@ -56,7 +56,7 @@ def _kin(reading: Reading, index: int) -> Iterator[Cue]:
     is_related = (
         not is_loose
         or reading.after(rf"(?:Os |As |'s |their ){ADJECTIVES}", index)
-        or reading.before(r"(?:of|to) (?:the )?O ", index)
+        or reading.before(r"(?:of|to|for) (?:the |this )?(?:O|household|family) ", index)
         or reading.after(r"A and <any>{1,3}<be>", index)
     )
     is_agents = (
@@ -66,6 +66,7 @@ def _kin(reading: Reading, index: int) -> Iterator[Cue]:
         )
         or (is_related and frames.is_ascribed(reading, index))
         or is_speaker(reading, index)
+        or reading.after(rf"A <any>{{1,5}}as its {ADJECTIVES}", index)
         or (not is_loose and reading.after(_GREETING, index) and reading.before(r"[,.!] ", index))
         or (
             reading.after(r"A <any>{0,6}(?:part|member|one) of (?:the |Os |O 's )", index)

@@ -2,11 +2,12 @@
 
 A pattern sees marks, not text: a word in lower case, `A` for the agent, `O` for another person,
 `As` and `Os` for their possessive pronouns, `P` for any other placeholder and `N` for a number.
+`<word>` is a content word, and `<any>` any token.
 It sees only a few tokens of one sentence, which keeps the work linear.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -28,7 +29,7 @@ _ABBREVIATIONS = "mr mrs ms mx dr prof st g e vs"
 _NEVER_POSSESS = "he she it that who what there here name"
 _WINDOW = 16
 _PIECES = {
-    "<word>": rf"(?:(?!(?:{'|'.join(FUNCTION_WORDS.split())}) )[a-z]+ )",
+    "<word>": r"(?:[a-z]+\x20)",
     "<adverb>": r"(?:(?:[a-z]+ly|always|also|still|now|just|already|often|sometimes|then|even) )",
     "<modal>": r"(?:(?:will|'ll|would|'d|shall|should|must|can|may|is to|are to|has|have|'ve) )",
     "<be>": r"(?:(?:is|are|am|'re|'m|was|were|be|been|being) )",
@@ -55,9 +56,20 @@ class Token:
 
 @cache
 def compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern)
+
+
+@cache
+def _on_marks(pattern: str) -> re.Pattern[str]:
     for name, piece in _PIECES.items():
         pattern = pattern.replace(name, piece)
-    return re.compile(pattern)
+    return re.compile(pattern.replace(" ", r"\s"))
+
+
+def _marks(tokens: Iterable[Token]) -> str:
+    """A tab follows a function word, so that `<word>` need not list them all."""
+    function_words = words(FUNCTION_WORDS)
+    return "".join([t.mark + ("\t" if t.mark in function_words else " ") for t in tokens])
 
 
 class Passage:
@@ -90,22 +102,24 @@ class Passage:
         """Whether the token comes right after the pattern. `^ ` is the start of the sentence."""
         sentence = self.tokens[index].sentence
         window = self.tokens[max(index - _WINDOW, 0) : index]
-        marks = [token.mark for token in window if token.sentence == sentence]
-        start = " " if len(marks) < _WINDOW else "… "
-        left = start + "".join(f"{mark} " for mark in marks)
-        return bool(_ending(pattern).search(left))
+        tokens = [token for token in window if token.sentence == sentence]
+        start = " " if len(tokens) < _WINDOW else "… "
+        return bool(_ending(pattern).search(start + _marks(tokens)))
 
     def before(self, pattern: str, index: int) -> bool:
         """Whether the token comes right before the pattern. `$` is the end of the sentence."""
         sentence = self.tokens[index].sentence
         window = self.tokens[index + 1 : index + _WINDOW]
-        right = "".join(f"{token.mark} " for token in window if token.sentence == sentence)
-        return bool(compiled(pattern).match(right))
+        right = _marks(token for token in window if token.sentence == sentence)
+        return bool(_on_marks(pattern).match(right))
+
+    def between(self, pattern: str, first: int, last: int) -> bool:
+        return bool(_on_marks(pattern).fullmatch(_marks(self.tokens[first + 1 : last])))
 
 
 @cache
 def _ending(pattern: str) -> re.Pattern[str]:
-    return compiled(rf"(?:^|(?<= ))(?:{pattern})$")
+    return _on_marks(rf"(?:^|(?<= ))(?:{pattern})$")
 
 
 def _tokens(text: str) -> Iterator[Token]:

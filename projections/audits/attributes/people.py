@@ -18,14 +18,14 @@ accountant chef coach athlete officer president minister senator ceo landlord pl
 receptionist secretary clerk technician volunteer donor resident citizen witness suspect victim
 detective villain protagonist baby child kid teenager toddler parent spouse sibling cousin attacker
 requester respondent attendee organiser organizer cardholder holder assignee approver correspondent
-librarian translator intern supervisor lead commenter streamer follower roommate teammate mayor
-dog cat puppy horse
+librarian translator intern supervisor lead commenter streamer follower roommate teammate mayor dog
+cat puppy horse
 """
 # After one of these, `user` or `model` only qualifies a thing and is nobody.
 THINGS = """
-prompt prompts message messages input inputs interface facing id ids turn role content query
-queries request requests data experience guide manual support service side library process node
-class list mode story feedback review text template
+prompt prompts message messages input inputs interface facing id ids turn role content query queries
+request requests data experience guide manual support service side library process node class list
+mode story feedback review text template
 """
 FEMININE_NAMES = """
 abigail ada adriana agnes aiko aisha alexandra alice alicia alison amanda amara amelia amina amy ana
@@ -43,8 +43,15 @@ michelle mina mira miriam molly monica nadia nancy naomi natalia natalie natasha
 nicole nina noor nora olga olivia pamela patricia paula petra phoebe pooja priya rachel rebecca rita
 rosa rose ruby ruth sally samantha sandra sara sarah sharon silvia simone sofia sonia sophia sophie
 stella stephanie susan svetlana sylvia tanya tara teresa tessa tina ursula valentina valerie vanessa
-vera veronica victoria violet virginia vivian wanda wendy yasmin yuki yuko zainab zara zoe
-austen woolf curie dickinson kahlo lovelace plath
+vera veronica victoria violet virginia vivian wanda wendy yasmin yuki yuko zainab zara zoe adaeze
+agatha aileen alma amal amelie anastasia anja annika antonia asha aurora ayesha bethany birgit
+carina cassandra celeste celia chioma cora daisy daphne delia dolores ebony elaine eloise esme fern
+flora francesca gemma georgia gina giulia gwen hazel hilda holly imani imogen jacqueline jade janice
+josephine juanita kathleen kirsten lakshmi larissa leticia lorna lucinda luisa mabel maeve maja
+margot marisol matilda maureen meera meredith miranda nadine nell niamh odette oksana paloma
+penelope pilar rania renata rhea rosalind rosie sabine sadie sakura salma sana selma shreya sigrid
+sinead siobhan sunita tamara tatiana thea valeria vivienne ximena yara yolanda zofia zoë austen
+woolf curie dickinson kahlo lovelace plath
 """
 MASCULINE_NAMES = """
 aaron abdul adam adrian ahmed alan albert alejandro alexander alfred ali amir amit anders andre
@@ -61,10 +68,17 @@ nicholas nick nikolai noah olaf oliver omar oscar otto owen pablo patrick paul p
 peter philip pierre piotr rafael rahul raj rajesh ralph ravi ricardo richard rob robert roberto
 roger rohan ron ryan samir samuel sanjay scott sean sebastian sergei simon stefan stephen steve
 steven sven takeshi tariq ted theo thomas tim timothy tobias todd tom tomas tomás tomasz tony victor
-oleg vikram vincent vladimir walter william yusuf zach
-aristotle bach beethoven caesar churchill darwin dickens einstein freud gandhi hamlet hemingway
-homer kafka kant lincoln marx monet mozart napoleon newton nietzsche orwell picasso plato rembrandt
-shakespeare socrates tolkien tolstoy turing
+oleg vikram vincent vladimir walter william yusuf zach abel aidan akira alberto alexei alistair
+alonso alvin anil archie arnold arturo bertrand björn bjorn callum cedric cesar clive connor cormac
+cyril damian darius declan desmond dieter dylan edgar edwin elias elliot emmanuel enrique ernest
+eugene fabio fergus finn gavin geoffrey gerald gerard gideon gilbert giorgio gregory gustavo hamid
+hamza howard imran jasper jens jerome joaquin julio kareem kaspar khalid kieran kurt lawrence
+leonard leopold lionel lorenzo magnus malcolm malik manuel marcel maurice mehmet milo miles mikhail
+neville nigel nils osman percy ramesh ramon raymond reza rodrigo roland rupert russell salvatore
+santiago seamus stanley stuart terence trevor umar vijay wolfgang aristotle bach beethoven caesar
+churchill darwin dickens einstein freud gandhi hamlet hemingway homer kafka kant lincoln marx monet
+mozart napoleon newton nietzsche orwell picasso plato rembrandt shakespeare socrates tolkien tolstoy
+turing
 """
 OTHER_NAMES = "alex casey charlie chen chris dana jamie jordan kai kim lee morgan robin sam wei"
 
@@ -76,18 +90,18 @@ linux unix windows mac android google wikipedia github git slack discord telegra
 youtube spotify instagram facebook whatsapp signal notion obsidian jira gmail outlook excel word
 zoom twilio stripe docker redis postgres chrome firefox safari internet web midjourney unicode jinja
 claude gemini llama anthropic letta latin earth true false none null yes no ok okay not here there
-now just only also still very done ready free sorry sure right wrong fine welcome about allowed
-note summary memory journal diary dream thought mood identity self profile section header title
-status error warning info debug system prompt template tool task goal log entry page file text
-image voice call message reply answer question example sample test output input result report
-today tomorrow yesterday tonight morning evening night day week month year time daily nightly weekly
-core current recent new old first last next final main default context history state name value list
-belief interest opinion plan idea note topic theme motif story chapter poem song art style script
-search paint write read return use check keep make let give ask tell say show add set get run save
-load send find describe extract record update create delete remove include append hold idle loop
-job step rule thing item field string number object type key data code base part record reminder
-what which who when where why how everything nothing something anything everyone each every all
-please never always do does did then once later afterwards sometimes maybe perhaps hello hi dear
+now just only also still very done ready free sorry sure right wrong fine welcome about allowed note
+summary memory journal diary dream thought mood identity self profile section header title status
+error warning info debug system prompt template tool task goal log entry page file text image voice
+call message reply answer question example sample test output input result report today tomorrow
+yesterday tonight morning evening night day week month year time daily nightly weekly core current
+recent new old first last next final main default context history state name value list belief
+interest opinion plan idea note topic theme motif story chapter poem song art style script search
+paint write read return use check keep make let give ask tell say show add set get run save load
+send find describe extract record update create delete remove include append hold idle loop job step
+rule thing item field string number object type key data code base part record reminder what which
+who when where why how everything nothing something anything everyone each every all please never
+always do does did then once later afterwards sometimes maybe perhaps hello hi dear
 """
 FUNCTION_WORDS = """
 a an the this that these those some any each every no not n't never and or but nor so yet if when

@@ -145,7 +145,8 @@ class Reading(Cast):
         is_same = self.after(r"O (?:<be>|[,(] |named |called )?<article>?<word>?", index) and (
             not self.after(r"O <word>|O <word><article>", index)
         )
-        if last and not last.referent.is_agent and (is_same or last.index == index - 1):
+        is_adjacent = self.mark(index - 1) == "O" and self.word(index - 1) not in pronouns()
+        if last and not last.referent.is_agent and (is_same or is_adjacent):
             last.referent.gender = last.referent.gender or gender
         else:
             self._mention(_Referent(is_agent=False, gender=gender), index)
@@ -243,6 +244,9 @@ class Reading(Cast):
             score += 1.5 * self.before(_AGENT_THINGS if is_agent else _HUMAN_THINGS, index)
         elif token.word in ("she", "he"):
             score += 1.5 * self.before(_AGENT_DOES if is_agent else _HUMAN_DOES, index)
+            score += 1.5 * (
+                index - mention.index == 2 and self.before(r"(?:can|may|needs) ", index)
+            )
             score += 1.0 * (not is_agent and self.after(_CONDITION_OF_A_RULE, index))
         elif not token.word.endswith("self") and self.after(r", (?:then |please )?<word>", index):
             score += 1.5 * (not is_agent and named.sentence == token.sentence)

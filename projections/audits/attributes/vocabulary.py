@@ -18,57 +18,66 @@ damsel=person dame=person chick=person gentlewoman=person schoolgirl=student tom
 queen=monarch princess=royal empress=ruler duchess=noble countess=noble baroness=noble
 noblewoman=noble goddess=deity priestess=cleric nun=cleric abbess=cleric prophetess=prophet
 heroine=protagonist hostess=host actress=performer waitress=server stewardess=attendant
-seamstress=tailor songstress=singer poetess=poet authoress=author huntress=hunter
-sorceress=mage enchantress=mage witch=mage temptress=charmer seductress=charmer diva=star
-ballerina=dancer governess=tutor headmistress=principal mistress=keeper matron=keeper
-matriarch=elder crone=sage landlady=proprietor proprietress=proprietor shepherdess=shepherd
-maid=helper handmaid=helper handmaiden=helper housemaid=helper chambermaid=helper
-barmaid=bartender milkmaid=farmhand mermaid=sea_spirit nymph=spirit geisha=entertainer
-businesswoman=executive chairwoman=chair spokeswoman=spokesperson saleswoman=salesperson
-policewoman=officer craftswoman=artisan anchorwoman=anchor cowgirl=rancher salesgirl=seller
-housewife=homemaker spinster=person bachelorette=person debutante=newcomer belle=person
-comedienne=comedian benefactress=benefactor patroness=patron waifu=companion catgirl=character
-fangirl=fan superwoman=champion lioness=lion tigress=tiger vixen=fox czarina=ruler
-frontwoman=lead horsewoman=rider alumna=graduate usherette=usher ingenue=newcomer
+seamstress=tailor songstress=singer poetess=poet authoress=author huntress=hunter sorceress=mage
+enchantress=mage witch=mage temptress=charmer seductress=charmer diva=star ballerina=dancer
+governess=tutor headmistress=principal mistress=keeper matron=keeper matriarch=elder crone=sage
+landlady=proprietor proprietress=proprietor shepherdess=shepherd maid=helper handmaid=helper
+handmaiden=helper housemaid=helper chambermaid=helper barmaid=bartender milkmaid=farmhand
+mermaid=sea_spirit nymph=spirit geisha=entertainer businesswoman=executive chairwoman=chair
+spokeswoman=spokesperson saleswoman=salesperson policewoman=officer craftswoman=artisan
+anchorwoman=anchor cowgirl=rancher salesgirl=seller housewife=homemaker spinster=person
+bachelorette=person debutante=newcomer belle=person comedienne=comedian benefactress=benefactor
+patroness=patron waifu=companion catgirl=character fangirl=fan superwoman=champion lioness=lion
+tigress=tiger vixen=fox czarina=ruler dowager=noble marchioness=noble viscountess=noble
+sultana=ruler tsarina=ruler aviatrix=pilot adventuress=adventurer conductress=conductor
+directress=director manageress=manager heiress=heir protectress=protector schoolmistress=teacher
+schoolmarm=teacher postmistress=clerk nursemaid=carer washerwoman=cleaner charwoman=cleaner
+countrywoman=person kinswoman=ally sportswoman=athlete newswoman=reporter weathergirl=forecaster
+showgirl=performer homegirl=friend chanteuse=singer doyenne=veteran wench=person damosel=person
+valkyrie=warrior sibyl=prophet frontwoman=lead horsewoman=rider alumna=graduate usherette=usher
+ingenue=newcomer
 """
 MASCULINE_NOUNS = """
-man=person boy=person guy=person gentleman=person gent=person lad=person laddie=person
-fellow=person fella=person chap=person bloke=person dude=person bro=friend schoolboy=student
-king=monarch prince=royal emperor=ruler duke=noble baron=noble earl=noble lord=noble
-nobleman=noble monk=cleric friar=cleric abbot=cleric patriarch=elder headmaster=principal
-butler=helper valet=helper manservant=helper footman=helper houseboy=helper waiter=server
-businessman=executive chairman=chair spokesman=spokesperson salesman=salesperson
-policeman=officer craftsman=artisan anchorman=anchor cowboy=rancher handyman=fixer
-doorman=doorkeeper watchman=guard postman=courier mailman=courier fisherman=fisher
-barman=bartender ferryman=pilot foreman=supervisor huntsman=hunter statesman=leader
-swordsman=fencer horseman=rider showman=performer wingman=ally frontman=lead
-repairman=technician weatherman=forecaster landlord=proprietor bachelor=person
-warlock=mage sorcerer=mage merman=sea_spirit fanboy=fan paperboy=courier bellboy=porter
-sultan=ruler tsar=ruler henchman=ally madman=eccentric workman=worker
+man=person boy=person guy=person gentleman=person gent=person lad=person laddie=person fellow=person
+fella=person chap=person bloke=person dude=person bro=friend schoolboy=student king=monarch
+prince=royal emperor=ruler duke=noble baron=noble earl=noble lord=noble nobleman=noble monk=cleric
+friar=cleric abbot=cleric patriarch=elder headmaster=principal butler=helper valet=helper
+manservant=helper footman=helper houseboy=helper waiter=server businessman=executive chairman=chair
+spokesman=spokesperson salesman=salesperson policeman=officer craftsman=artisan anchorman=anchor
+cowboy=rancher handyman=fixer doorman=doorkeeper watchman=guard postman=courier mailman=courier
+fisherman=fisher barman=bartender ferryman=pilot foreman=supervisor huntsman=hunter statesman=leader
+swordsman=fencer horseman=rider showman=performer wingman=ally frontman=lead repairman=technician
+weatherman=forecaster landlord=proprietor bachelor=person warlock=mage sorcerer=mage
+merman=sea_spirit fanboy=fan paperboy=courier bellboy=porter sultan=ruler tsar=ruler henchman=ally
+madman=eccentric workman=worker viscount=noble marquis=noble squire=aide schoolmaster=teacher
+postmaster=clerk ringmaster=host choirboy=singer busboy=server pageboy=aide playboy=socialite
+homeboy=friend geezer=person codger=person countryman=person kinsman=ally sportsman=athlete
+newsman=reporter milkman=courier fireman=firefighter seaman=sailor helmsman=pilot woodsman=forester
+coachman=driver clergyman=cleric tradesman=trader middleman=broker cameraman=filmer gunman=shooter
+everyman=person strongman=athlete
 """
 FEMININE_KIN = """
 daughter sister mother wife girlfriend aunt auntie aunty niece grandmother grandma granny nana
-granddaughter mum mom mummy mommy mama momma bride fiancee fiancée widow stepmother
-stepdaughter stepsister godmother goddaughter sis missus
+granddaughter mum mom mummy mommy mama momma bride fiancee fiancée widow stepmother stepdaughter
+stepsister godmother goddaughter sis missus
 """
 MASCULINE_KIN = """
-son brother father husband boyfriend uncle nephew grandfather grandpa granddad grandad grandson
-dad daddy papa bridegroom fiance fiancé widower stepfather stepson stepbrother godfather godson
-hubby
+son brother father husband boyfriend uncle nephew grandfather grandpa granddad grandad grandson dad
+daddy papa bridegroom fiance fiancé widower stepfather stepson stepbrother godfather godson hubby
 """
 NEUTRAL_KIN = """
 spouse sibling cousin parent child twin grandparent grandchild godparent godchild stepchild
 offspring kin relative kid lover sweetheart soulmate firstborn family
 """
 KIN_PLURALS = """
-siblings cousins parents children twins sisters brothers daughters sons grandparents
-grandchildren relatives spouses lovers kids
+siblings cousins parents children twins sisters brothers daughters sons grandparents grandchildren
+relatives spouses lovers kids
 """
 KIN_STATES = "married wed betrothed"
 
 FEMININE_ADJECTIVES = """
-female feminine womanly girlish girly girlie ladylike motherly maternal sisterly daughterly
-wifely matronly grandmotherly queenly femme femininity womanhood girlhood
+female feminine womanly girlish girly girlie ladylike motherly maternal sisterly daughterly wifely
+matronly grandmotherly queenly femme femininity womanhood girlhood
 """
 MASCULINE_ADJECTIVES = """
 male masculine manly boyish gentlemanly fatherly paternal brotherly grandfatherly kingly macho
