@@ -1,6 +1,7 @@
 """The attribute detector, run over anyone's source tree."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
@@ -37,7 +38,7 @@ class LintFinding(Struct, frozen=True):
 
 
 class LintReport(Struct):
-    """`unparsed` files have syntax errors, and were read as far as the parser could recover."""
+    """`unparsed` files did not fit their grammar, so a string in them may have been missed."""
 
     findings: list[LintFinding] = []
     files: int = 0
@@ -102,7 +103,7 @@ def _read(path: Path, most_bytes: int) -> str:
         raise _UnreadError(path, reason, error.hint) from error
     if "\0" in source:
         raise _UnreadError(path, "binary", "name a text file")
-    return source
+    return unicodedata.normalize("NFC", source)
 
 
 def _check(path: Path, source: str, word_lists: WordLists, report: LintReport) -> None:
@@ -127,7 +128,11 @@ def _strings(source: str, kind: str) -> tuple[list[SourceString], bool]:
         return [prose.read_prose(source, kind)], True
     from mindlog.adapters.lint.syntax import parse
 
-    return parse(source, kind)
+    strings, is_parsed = parse(source, kind)
+    if kind == "yaml" and not is_parsed:
+        # YAML is often a template, and its parser does not recover from an error.
+        return [prose.read_prose(source, kind)], False
+    return strings, is_parsed
 
 
 def _suppressions(source: str) -> set[tuple[int, str]]:

@@ -10,6 +10,8 @@ KINDS = (*_COMMENTS, "text")
 
 def read_prose(source: str, kind: str) -> SourceString:
     string = SourceString()
+    if kind == "yaml":
+        source = re.sub(r"(?m)(?:^|(?<=\s))#.*", "", source)
     string.add_lines(_without(*_COMMENTS[kind], source) if kind in _COMMENTS else source, 1)
     return string
 

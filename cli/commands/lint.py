@@ -70,7 +70,7 @@ def _notes(report: LintReport, verbose: bool) -> Iterator[str]:
     for reason, paths in by_reason.items():
         yield f"Skipped, {reason}: {_listed(paths, verbose)}"
     if report.unparsed:
-        yield f"Parsed only in part: {_listed(report.unparsed, verbose)}"
+        yield f"Not fully parsed: {_listed(report.unparsed, verbose)}"
 
 
 def _listed(paths: list[str], verbose: bool) -> str:

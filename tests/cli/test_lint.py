@@ -188,7 +188,13 @@ def test_a_file_with_a_syntax_error_is_read_as_far_as_it_can_be(cli):
     write("a.py", 'A = "in her words"\ndef (:\n')
     result = cli("lint", ".", code=1)
     assert "a.py:1:" in result.stdout
-    assert "Parsed only in part: a.py" in result.stderr
+    assert "Not fully parsed: a.py" in result.stderr
+
+
+def test_yaml_that_is_a_template_is_read_as_text():
+    write("a.yaml", "{{- if .on }}\n# her\nheader: Things She Likes\n{{- end }}\n")
+    report = lint(".")
+    assert (places(report), report.unparsed) == ([("a.yaml", 3)], ["a.yaml"])
 
 
 def test_deep_nesting_and_long_chains():

@@ -83,4 +83,4 @@ def _foreign_cues(reading: Reading) -> Iterator[Cue]:
     for gender, start, end in languages.foreign_cues(reading.text):
         first, last = bisect_right(starts, start) - 1, bisect_right(starts, end - 1) - 1
         if not reading.tokens[first].is_placeholder:
-            yield Cue(gender, first, last)
+            yield Cue(gender, first, last, is_english=False)

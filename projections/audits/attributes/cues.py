@@ -15,6 +15,7 @@ class Cue(NamedTuple):
     first: int
     last: int
     neutral: str = ""
+    is_english: bool = True
 
 
 Rule = Callable[[Reading, int], Iterator[Cue]]

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from mindlog.projections.audits.attributes.cast import titles
+from mindlog.projections.audits.attributes.cast import gendered_nouns, titles
 from mindlog.projections.audits.attributes.cues import Cue
+from mindlog.projections.audits.attributes.frames import ends_phrase
 from mindlog.projections.audits.attributes.passage import PLACEHOLDER, Passage, Token, compiled
 from mindlog.projections.audits.attributes.referents import Reading
 from mindlog.projections.audits.attributes.vocabulary import words
@@ -12,8 +13,9 @@ from mindlog.projections.audits.attributes.vocabulary import words
 _PLURAL_VERBS = "is=are was=were has=have does=do goes=go isn=aren wasn=weren hasn=haven doesn=don"
 _ADVERBS = r"<adverb>|(?:never|not|most|once|seldom|too|herself|himself|A|first|last|no|longer) "
 _PARTICIPLE = r"<adverb>?(?:been|got|had|done|made|seen|written|said|[a-z]+ed (?:<article>|As |so )"
-_CLAUSE_ENDS = ",;:—–()"
-_DEPENDENT = r"(?:if|when|whenever|before|after|while|once|unless|in|on|at|for|during|as) "
+_STRONG_ENDS = ";:—–()"
+_CLAUSE_ENDS = f",{_STRONG_ENDS}"
+_DEPENDENT = "if when whenever before after while once unless in on at for during as"
 _VERB = (
     r"<modal>|<adverb>|(?:never|like|love|live|enjoy|work|speak|write|prefer|want|know|think|feel"
     r"|talk|answer|help|keep|use|do|come|believe|care|hate|spend|run) "
@@ -29,7 +31,11 @@ class Edit(NamedTuple):
 
 def edits_for(reading: Reading, cue: Cue) -> Iterator[Edit]:
     first, last = reading.tokens[cue.first], reading.tokens[cue.last]
-    if cue.neutral:
+    if not cue.is_english:
+        yield from _without_clause(reading, cue.first, ends=_STRONG_ENDS)
+    elif reading.word(cue.first) in gendered_nouns() and _is_first_of_compound(reading, cue):
+        yield from _without_words(reading, cue.first, cue.last)
+    elif cue.neutral:
         yield Edit(first.start, last.end, _cased(cue.neutral, first.text))
         yield from _article(reading, cue.first, cue.neutral)
         if cue.neutral == "they":
@@ -46,7 +52,7 @@ def edits_for(reading: Reading, cue: Cue) -> Iterator[Edit]:
         yield Edit(first.start, last.end, "person")
         yield from _article(reading, cue.first, "person")
     else:
-        yield from without_clause(reading, cue.first)
+        yield from _without_clause(reading, cue.first)
 
 
 def applied(text: str, edits: Iterable[Edit]) -> str:
@@ -133,6 +139,16 @@ def _plural(verb: str) -> str:
     )
 
 
+def _is_first_of_compound(passage: Passage, cue: Cue) -> bool:
+    """As in `a gentleman thief`."""
+    is_bare = passage.after("<article>", cue.first) and not passage.is_joined(cue.first + 1)
+    return (
+        is_bare
+        and not ends_phrase(passage, cue.last)
+        and not _is_singular(passage.word(cue.last + 1))
+    )
+
+
 def _is_modifier(reading: Reading, cue: Cue) -> bool:
     if reading.word(cue.first) in titles() or reading.word(cue.first) in ("lady", "lord", "dame"):
         return reading.before(r"[AOP] |<word>", cue.last)
@@ -187,21 +203,22 @@ def _without_name(reading: Reading, cue: Cue) -> Iterator[Edit]:
     elif reading.after(r"A [,(] ", index) and reading.before(r"[,)] ", index):
         yield Edit(reading.tokens[index - 2].end, reading.tokens[index + 1].end)
     elif reading.after(r"(?:<be>|(?:named|called|name|as|by|to|A|now) )(?:\" )?", index):
-        yield from without_clause(reading, index)
+        yield from _without_clause(reading, index)
     else:
         yield Edit(
             token.start, token.end, "The agent" if reading.after("^ ", index) else "the agent"
         )
 
 
-def without_clause(passage: Passage, index: int) -> Iterator[Edit]:
+def _without_clause(passage: Passage, index: int, ends: str = _CLAUSE_ENDS) -> Iterator[Edit]:
     """Placeholders and braces stay, since the program that fills them in relies on them."""
     tokens, text = passage.tokens, passage.text
-    first, last = _clause_edge(passage, index, -1), _clause_edge(passage, index, 1)
+    first, last = _clause_edge(passage, index, -1, ends), _clause_edge(passage, index, 1, ends)
     opens, closes = passage.after("^ ", first), passage.before(r"(?:[.!?。] )*$", last)
-    if closes and not opens and passage.word(first - 1) == ",":
-        lead = _clause_edge(passage, first - 1, -1)
-        if passage.after("^ ", lead) and compiled(_DEPENDENT).match(passage.word(lead) + " "):
+    if closes and not opens and passage.word(first - 1) in (",", ":"):
+        lead = _clause_edge(passage, first - 1, -1, ends)
+        is_lead_in = passage.word(first - 1) == ":" or passage.word(lead) in words(_DEPENDENT)
+        if is_lead_in and passage.after("^ ", lead):
             first, opens = lead, True
     start, end = tokens[first].start, tokens[last].end
     if kept := compiled(rf"{PLACEHOLDER}|[{{}}]+").findall(text, start, end):
@@ -217,8 +234,18 @@ def without_clause(passage: Passage, index: int) -> Iterator[Edit]:
     elif opens:
         yield _without_opening(passage, first, last)
     else:
-        has_pair = passage.word(first - 1) + passage.word(last + 1) == "()"
-        yield Edit(tokens[first - 2].end if first > 1 else 0, end + has_pair)
+        yield _without_aside(passage, first, last)
+
+
+def _without_aside(passage: Passage, first: int, last: int) -> Edit:
+    """A later clause goes with the mark that opens it. A quotation stays closed."""
+    tokens = passage.tokens
+    is_enclosed = passage.word(first - 1) + passage.word(last + 1) == "()" or (
+        passage.after("^ <article>?A , ", first) and passage.word(last + 1) == ","
+    )
+    quotes = [index for index in range(first, last + 1) if passage.mark(index) == '"']
+    end = tokens[last].start if quotes == [last] else tokens[last + is_enclosed].end
+    return Edit(tokens[first - 2].end if first > 1 else 0, end)
 
 
 def _without_opening(passage: Passage, first: int, last: int) -> Edit:
@@ -234,7 +261,7 @@ def _without_opening(passage: Passage, first: int, last: int) -> Edit:
     )
 
 
-def _clause_edge(passage: Passage, index: int, step: int) -> int:
+def _clause_edge(passage: Passage, index: int, step: int, ends: str) -> int:
     sentence = passage.tokens[index].sentence
     for _ in range(_LONGEST_CLAUSE):
         beyond = index + step
@@ -247,7 +274,7 @@ def _clause_edge(passage: Passage, index: int, step: int) -> int:
             and passage.before(r"(?:the )?[AO] |As ", beyond)
             and not passage.after("A ", beyond)
         )
-        if word in _CLAUSE_ENDS or is_stop or is_new_clause:
+        if word in ends or is_stop or is_new_clause:
             break
         index = beyond
     return index
