@@ -45,6 +45,8 @@ _CONTAINERS = {
 }  # fmt: skip
 _LONGEST_KEY = 70
 
+# The YAML scanner crashes the process past about 250 levels, and each indent can open two.
+_DEEP_YAML = re.compile(r"^(?:[?:-]? ){100}", re.MULTILINE)
 _OPENING = re.compile(rb"([A-Za-z]{0,3})(\"\"\"|'''|[\"'`])")
 _SURROGATE_PAIR = re.compile(r"\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}")
 _ESCAPE = re.compile(
@@ -59,6 +61,8 @@ _NAME = re.compile(r"\w+")
 
 def parse(source: str, grammar: str) -> tuple[list[SourceString], bool]:
     """The strings, and whether the whole of the source could be parsed."""
+    if grammar == "yaml" and _DEEP_YAML.search(source):
+        return [], False
     encoded = source.encode()
     root = Parser(_language(grammar)).parse(encoded).root_node
     return list(_Reader(encoded, grammar).strings(root)), not root.has_error

@@ -200,7 +200,9 @@ def test_yaml_that_is_a_template_is_read_as_text():
 def test_deep_nesting_and_long_chains():
     write("a.js", "x = " + "'a ' + " * 3000 + "'in her words'")
     write("a.json", "[" * 3000 + '"in her words"' + "]" * 3000)
-    assert places(lint(".")) == [("a.js", 1), ("a.json", 1)]
+    write("a.yaml", "".join(" " * depth + "a:\n" for depth in range(600)) + " " * 600 + "her words")
+    write("b.yaml", "- " * 600 + "in her words")
+    assert places(lint(".")) == [("a.js", 1), ("a.json", 1), ("a.yaml", 601), ("b.yaml", 1)]
 
 
 def test_the_pre_commit_hook_is_given_the_files_that_lint_reads():
