@@ -15,6 +15,7 @@ COMMANDS = {
     "Look": ("status", "log", "show", "artifacts"),
     "Who caused it": ("why", "impact", "annotate"),
     "History": ("replay", "fork", "branches", "diff", "ask", "verify", "export", "import"),
+    "Serve": ("mcp",),
 }
 
 
