@@ -24,8 +24,9 @@ CLAUDE = Backend("claude", r"claude-[\w.@:-]+", True, 50_000, 2048, 8192)
 LOCAL = Backend("local", r"local:(.+\.gguf|[\w.-]+/[\w.-]+)", False, 8192, 160, 500)
 OPENAI = Backend("openai", r"openai:\S+", True, 8192, 400, 1500)
 SCRIPT = Backend("script", r"script:.+", False, 0, 400, 1500)
+OUTSIDE = Backend("outside", r"outside:[\w.-]{1,80}", False, 0, 2048, 8192)
 
-_BY_PREFIX = {"local": LOCAL, "openai": OPENAI, "script": SCRIPT}
+_BY_PREFIX = {backend.name: backend for backend in (LOCAL, OPENAI, SCRIPT, OUTSIDE)}
 
 
 def backend_of(spec: str) -> Backend:
@@ -47,6 +48,17 @@ def check_spec(spec: str) -> str:
         raise MindlogError(
             f"{spec!r} is not a model",
             hint="use claude-NAME, local:HUB/NAME, local:FILE.gguf, openai:NAME or script:FILE",
+        )
+    return spec
+
+
+def outside_spec(name: str) -> str:
+    """What an agent that takes part through the MCP server is known by."""
+    spec = f"{OUTSIDE.name}:{name}"
+    if not re.fullmatch(OUTSIDE.spec, spec):
+        raise MindlogError(
+            f"{name!r} cannot name an outside agent",
+            hint="use up to 80 letters, digits, dots, dashes and underscores",
         )
     return spec
 

@@ -62,6 +62,7 @@ def load_model(key: ModelKey, report: Report) -> Model:
         backends.backend_of(backends.check_spec(key.spec)),
         backends.model_name(key.spec),
     )
+    _refuse_outside(key.spec)
     if backend is backends.SCRIPT:
         from mindlog.adapters.models.script import Script
 
@@ -103,6 +104,7 @@ def _pinned(name: str, value: SettingValue) -> SettingValue:
 
 
 def _pin_file(spec: str) -> str:
+    _refuse_outside(spec)
     file = backends.model_file(backends.check_spec(spec))
     if file is None:
         return spec
@@ -113,6 +115,15 @@ def _pin_file(spec: str) -> str:
     else:
         _gguf_file(path)
     return pinned
+
+
+def _refuse_outside(spec: str) -> None:
+    if backends.backend_of(spec) is backends.OUTSIDE:
+        raise MindlogError(
+            f"{spec} is not a model that mindlog can call",
+            hint="an outside agent joins by `mindlog mcp --as thinker`; "
+            "`mindlog config --unset model.thinker` goes back to the branch's own model",
+        )
 
 
 def _gguf_file(path: Path) -> Path:

@@ -1,0 +1,100 @@
+"""The tools that only read, which both roles have. They reach no other branch."""
+
+from collections.abc import Iterator
+from itertools import islice, takewhile
+
+from mindlog.adapters.agent import Agent
+from mindlog.adapters.mcp_server.results import shown
+from mindlog.adapters.mcp_server.tools import Arguments, Limit, Line, Number, Text, Tool, tool
+from mindlog.adapters.store.lineage import Lineage
+from mindlog.events import Thought
+from mindlog.projections.holdings import events_of
+
+_SHOWN_CHARACTERS = 10_000
+
+
+class Latest(Arguments):
+    limit: Limit = 10
+
+
+class Transcripts(Latest):
+    after: Number | None = None
+
+
+class Search(Latest, kw_only=True):
+    text: Text
+
+
+class Selection(Latest):
+    kind: Line = ""
+    origin: Line = ""
+    containing: Line = ""
+    up_to: Number | None = None
+
+
+class At(Arguments):
+    position: Number
+
+
+class Excerpt(At):
+    offset: Number = 0
+
+
+class Queries:
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+
+    def tools(self) -> list[Tool]:
+        own = (self.recent_transcripts, self.memory_search, self.agenda, self.chronicle)
+        provenance = (self.log, self.show, self.why, self.impact, self.status)
+        return [tool("tool", run) for run in (*own, *provenance)]
+
+    def recent_transcripts(self, given: Transcripts) -> object:
+        lineage = self._agent.store.lineage(self._agent.branch)
+        if given.after is None:
+            chosen = list(islice(thoughts_after(lineage, 0), given.limit))[::-1]
+        else:
+            chosen = list(thoughts_after(lineage, given.after))[::-1][: given.limit]
+        return {"thoughts": [{"position": each.position, "text": each.text} for each in chosen]}
+
+    def memory_search(self, given: Search) -> object:
+        return {"memories": self._agent.search_memory(given.text)[: given.limit]}
+
+    def agenda(self, given: Arguments) -> object:
+        return self._agent.agenda()
+
+    def chronicle(self, given: Latest) -> object:
+        return {"entries": self._agent.chronicle(last=given.limit)}
+
+    def log(self, given: Selection) -> object:
+        entries = self._agent.log(
+            last=given.limit,
+            kinds=given.kind.split(),
+            origins=given.origin.split(),
+            containing=given.containing,
+            at=given.up_to,
+        )
+        return {"entries": list(entries)}
+
+    def show(self, given: Excerpt) -> object:
+        entry, end = self._agent.show(given.position), given.offset + _SHOWN_CHARACTERS
+        rest = {"next_offset": end} if end < len(entry.text) else {}
+        return shown(entry) | {"text": entry.text[given.offset : end]} | rest
+
+    def why(self, given: At) -> object:
+        return self._agent.why(given.position)
+
+    def impact(self, given: At) -> object:
+        return self._agent.impact(given.position)
+
+    def status(self, given: Arguments) -> object:
+        return self._agent.status()
+
+
+def thoughts_after(lineage: Lineage, after: int) -> Iterator[Thought]:
+    """Those that the branch has lived, newest first."""
+    experience = lineage.state().experience
+    newest_first = events_of(lineage, Thought, reverse=True)
+    for thought in takewhile(lambda each: each.position > after, newest_first):
+        if experience.has(thought.position) and thought.text.strip():
+            yield thought

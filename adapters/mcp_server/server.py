@@ -1,0 +1,85 @@
+"""Serving an agent. The store is used on this one thread, and the protocol has another."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from importlib.util import find_spec
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import Any, Literal
+
+from mindlog.adapters.agent import Agent
+from mindlog.adapters.mcp_server.queries import Queries
+from mindlog.adapters.mcp_server.reflector import Reflector
+from mindlog.adapters.mcp_server.thinker import Thinker
+from mindlog.adapters.mcp_server.tools import Tool
+from mindlog.adapters.runner import DONE, INTERRUPTED, POLL_SECONDS
+from mindlog.adapters.scaffold_files import defaults
+from mindlog.adapters.store.journal import Journal
+from mindlog.domain import operator
+from mindlog.domain.backends import outside_spec
+from mindlog.domain.mind import Mind
+from mindlog.domain.pacing import Halt
+from mindlog.events import MindlogError
+
+Role = Literal["thinker", "reflector"]
+Call = tuple[Tool, dict[str, Any], Future[str]]
+
+_SEATS: dict[Role, Callable[[Agent, str], Thinker | Reflector]] = {
+    "thinker": Thinker,
+    "reflector": Reflector,
+}
+
+
+def serve_mcp(agent: Agent, role: Role, *, name: str = "mcp") -> None:
+    """Serve on stdin and stdout until the client leaves. A KeyboardInterrupt ends it cleanly."""
+    if find_spec("mcp") is None:
+        raise MindlogError("the mcp package is not installed", hint="pip install 'mindlog[mcp]'")
+    from mindlog.adapters.mcp_server.protocol import speak
+
+    seat = _SEATS[role](agent, outside_spec(name))
+    tools, mind = [*seat.tools(), *Queries(agent).tools()], _with_its_strings(agent)
+    instructions = "\n\n".join(filter(None, (mind.scaffold(s).text for s in seat.instructions)))
+    described = [(tool, mind.scaffold(tool.about).text) for tool in tools]
+    calls: SimpleQueue[Call] = SimpleQueue()
+    protocol = Thread(target=speak, args=(instructions, described, calls.put), daemon=True)
+    protocol.start()
+    halt = Halt("error")
+    try:
+        while protocol.is_alive():
+            _do_the_next(calls, seat, agent.report)
+        halt = DONE
+    except KeyboardInterrupt:
+        halt = INTERRUPTED
+    finally:
+        seat.leave(halt)
+
+
+def _with_its_strings(agent: Agent) -> Mind:
+    """Records those of the server's strings that are new to the agent."""
+    journal = Journal(agent.store, agent.branch)
+
+    def stage() -> None:
+        for string in operator.upgrades(journal.mind, defaults()):
+            if string.name not in journal.state.configuration.scaffold:
+                journal.stage(string)
+
+    journal.transact(stage)
+    return journal.mind
+
+
+def _do_the_next(
+    calls: SimpleQueue[Call], seat: Thinker | Reflector, report: Callable[[str], None]
+) -> None:
+    try:
+        seat.keep_up()
+    except MindlogError as error:
+        report(f"The branch has stopped: {error}")
+    try:
+        tool, arguments, result = calls.get(timeout=POLL_SECONDS)
+    except Empty:
+        return
+    if result.set_running_or_notify_cancel():
+        try:
+            result.set_result(tool.call(arguments))
+        except Exception as error:
+            result.set_exception(error)
