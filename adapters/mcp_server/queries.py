@@ -1,7 +1,9 @@
-"""The tools that only read, which both roles have. They reach no other branch."""
+"""The tools that only read, which both roles have."""
 
 from collections.abc import Iterator
 from itertools import islice, takewhile
+
+from msgspec.structs import replace
 
 from mindlog.adapters.agent import Agent
 from mindlog.adapters.mcp_server.results import shown
@@ -46,7 +48,7 @@ class Queries:
 
     def tools(self) -> list[Tool]:
         own = (self.recent_transcripts, self.memory_search, self.agenda, self.chronicle)
-        provenance = (self.log, self.show, self.why, self.impact, self.status)
+        provenance = (self.log, self.show, self.why, self.impact, self.blame, self.status)
         return [tool("tool", run) for run in (*own, *provenance)]
 
     def recent_transcripts(self, given: Transcripts) -> object:
@@ -58,10 +60,10 @@ class Queries:
         return {"thoughts": [{"position": each.position, "text": each.text} for each in chosen]}
 
     def memory_search(self, given: Search) -> object:
-        return {"memories": self._agent.search_memory(given.text)[: given.limit]}
+        return {"memories": self._agent.search_memory(given.text, limit=given.limit)}
 
     def agenda(self, given: Arguments) -> object:
-        return self._agent.agenda()
+        return {"goals": self._agent.agenda(), "attention": self._agent.attention()}
 
     def chronicle(self, given: Latest) -> object:
         return {"entries": self._agent.chronicle(last=given.limit)}
@@ -82,10 +84,14 @@ class Queries:
         return shown(entry) | {"text": entry.text[given.offset : end]} | rest
 
     def why(self, given: At) -> object:
-        return self._agent.why(given.position)
+        why = self._agent.why(given.position)
+        return replace(why, saw=why.saw[::-1])  # so that a cut takes the oldest
 
     def impact(self, given: At) -> object:
         return self._agent.impact(given.position)
+
+    def blame(self, given: Arguments) -> object:
+        return {"lines": self._agent.blame()}
 
     def status(self, given: Arguments) -> object:
         return self._agent.status()

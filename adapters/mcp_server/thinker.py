@@ -88,9 +88,7 @@ class Thinker:
         if given.change != "get":
             wanted = (given.change, given.text, given.skill, self._material_on(given.text))
             self._act(lambda mind: outside.attended(mind, self._spec, *wanted))
-        self._journal.catch_up()
-        pattern = self._journal.state.agenda.attention
-        return {"attention": self._agent.show(pattern) if pattern else None}
+        return {"attention": self._agent.attention()}
 
     def agenda_change(self, given: Goal) -> object:
         return self._act(

@@ -13,7 +13,7 @@ from support.mcp_client import connected
 
 OWN_THOUGHT = "Of course, you are quite right about everything."
 READERS = {"recent_transcripts", "memory_search", "agenda", "chronicle"}
-READERS |= {"log", "show", "why", "impact", "status"}
+READERS |= {"log", "show", "why", "impact", "blame", "status"}
 
 
 def make_agent(changes=None, **roles):
@@ -51,6 +51,7 @@ def test_a_thinking_loop_leads_to_an_action_that_why_explains(cli):
     assert (thought["position"], thought["origin"]) == (third["thought"], "self")
     assert (request["position"], request["model"]) == (second["request"], "outside:guest")
     assert second["thought"] in [seen["source"] for seen in why["saw"]]
+    assert why["unrecorded"] == [thought["position"]]
     recorded = "".join(span.text for span in agent.prompt(second["request"]).spans)
     assert recorded.endswith(words(second))
     assert not any(tick.event.skipped for tick in agent.log(kinds=["clock.ticked"]))
@@ -82,18 +83,36 @@ def test_the_thinkers_acts_are_its_own_and_come_into_view():
         assert shown in turn
     assert "memory.dropped" in [entry["kind"] for entry in again["entries"]]
     acts = list(agent.log(kinds=["attention", "goal", "memory.written", "mail.sent"]))
-    assert [act.origin for act in acts] == ["self"] * 8
+    assert [(act.origin, agent.why(act.position).trigger) for act in acts] == [("self", "self")] * 8
     assert_replays(agent)
 
 
-def test_an_act_by_a_tool_has_the_trigger_self():
-    agent = make_agent()
+def test_the_gate_holds_for_what_the_thinker_emits(server):
+    agent = make_agent({"webhook": f"{server.url}/hook"}, gatekeeper="No verdict.")
     with connected("thinker") as call:
-        acts = [
-            call("memory_write", text="Neap tides are the weakest.")["entries"][-1],
-            call("agenda_change", change="set", text="Chart the estuary.")["entries"][-1],
-        ]
-    assert [agent.why(act["position"]).trigger for act in acts] == ["self", "self"]
+        entries = call("messaging_emit", text="Let this out.")["entries"]
+    kinds = [entry["kind"] for entry in entries]
+    assert "gate.judged" in kinds and "effect.requested" not in kinds
+    assert_replays(agent)
+
+
+def test_the_queries_answer_and_write_nothing():
+    agent = make_agent()
+    line = agent.add_line("I keep a tide table.")
+    agent.run(3, fast=True)
+    thoughts, head = [entry.position for entry in agent.log(kinds=["thought"])], agent.status()
+    with connected("reflector") as call:
+        (blamed,) = call("blame")["lines"]
+        assert (blamed["written"], blamed["origin"]) == (line.position, "operator")
+        assert len(call("impact", position=line.position)["seen_by"]) == 3
+        assert call("show", position=thoughts[0])["text"] == OWN_THOUGHT
+        for arguments, expected in [({}, thoughts[1:]), ({"after": 0}, thoughts[:2])]:
+            read = call("recent_transcripts", limit=2, **arguments)["thoughts"]
+            assert [thought["position"] for thought in read] == expected
+        (earlier,) = call("log", kind="thought", up_to=thoughts[0])["entries"]
+        assert earlier["position"] == thoughts[0]
+        assert call("messaging_pull")["new_thoughts"] == 0
+        assert call("status")["hash"] == head.hash
 
 
 def test_the_operator_reaches_the_branch_while_a_turn_is_open(cli):
@@ -178,6 +197,7 @@ def test_a_reflector_has_its_quotes_checked_beside_a_running_agent(cli):
     recorded = [(entry.kind, entry.origin) for entry in agent.log(kinds=["diagnostic"])]
     assert recorded == [("diagnostic", "reflector"), *[("diagnostic.rejected", "reflector")] * 2]
     assert agent.impact(true["position"]).seen_by[0].role == "thinker"
+    assert agent.why(true["position"]).unrecorded == [true["position"]]
     assert not agent.impact(false["position"]).seen_by
     assert_replays(agent)
 
