@@ -34,7 +34,7 @@ def attended(
         change=change,
         skill=skill or old.skill,
         material=material or old.material,
-        text=text if text.strip() else mind.spans(standing)[0],
+        text=text if text.strip() else mind.text(standing),
     )
 
 

@@ -1,9 +1,9 @@
 import signal
+from typing import Literal
 
 import click
 
 import mindlog
-from mindlog.adapters.mcp_server.server import Role, serve_mcp
 from mindlog.cli.options import branch_option, store_option
 from mindlog.cli.terminal import tell
 
@@ -19,7 +19,7 @@ from mindlog.cli.terminal import tell
 @click.option("--name", default="mcp", help="The log calls it outside:NAME. Default: mcp.")
 @store_option
 @branch_option
-def command(role: Role, name: str, store: str | None, branch: str) -> None:
+def command(role: Literal["thinker", "reflector"], name: str, store: str | None, branch: str) -> None:
     """Let an outside agent be the thinker or the reflector, over MCP.
 
     It speaks on stdin and stdout, so an MCP client starts it. For Claude Code:
@@ -27,6 +27,8 @@ def command(role: Role, name: str, store: str | None, branch: str) -> None:
     \b
     claude mcp add mindlog -- mindlog mcp --as thinker --store "$PWD/.mindlog"
     """
+    from mindlog.adapters.mcp_server.server import serve_mcp
+
     agent = mindlog.open(store, branch)
     agent.report = tell
     signal.signal(signal.SIGTERM, signal.default_int_handler)
