@@ -19,7 +19,9 @@ from mindlog.cli.terminal import tell
 @click.option("--name", default="mcp", help="The log calls it outside:NAME. Default: mcp.")
 @store_option
 @branch_option
-def command(role: Literal["thinker", "reflector"], name: str, store: str | None, branch: str) -> None:
+def command(
+    role: Literal["thinker", "reflector"], name: str, store: str | None, branch: str
+) -> None:
     """Let an outside agent be the thinker or the reflector, over MCP.
 
     It speaks on stdin and stdout, so an MCP client starts it. For Claude Code:
