@@ -28,6 +28,7 @@ COMMANDS = {
     "Who caused it": ("why", "impact", "blame", "annotate"),
     "History": ("replay", "fork", "branches", "diff", "ask", "verify", "export", "import"),
     "Audit": ("lint",),
+    "Serve": ("mcp",),
 }
 
 
