@@ -231,9 +231,11 @@ class Runner:
             else:
                 journal.stage(step)
 
-    def _stage_claim(self, fast: bool, opening: Sequence[Event]) -> None:
+    def _stage_claim(self, fast: bool, opening: Sequence[Event], thinker: str = "") -> None:
         journal = self._journal
-        claim = RunnerClaimed(origin="runtime", actor="runner", causes=(), rules=RULES, fast=fast)
+        claim = RunnerClaimed(
+            origin="runtime", actor="runner", causes=(), rules=RULES, fast=fast, thinker=thinker
+        )
         self._claim = journal.stage(claim).position
         for event in (*operator.missing_defaults(journal.mind, defaults(), self._claim), *opening):
             journal.stage(event)

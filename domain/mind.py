@@ -31,12 +31,18 @@ class Mind:
         return value if isinstance(value, int | float) else 0
 
     def model(self, role: str) -> str:
+        return (role == "thinker" and self.state.claim.thinker) or self._configured_model(role)
+
+    def _configured_model(self, role: str) -> str:
         own = self.state.configuration.settings.get(f"model.{role}")
         return str(own or self.setting("model", "thinker" if role in SPEAK_AS_THE_THINKER else ""))
 
     def models(self, roles: Sequence[str]) -> list[str]:
+        """Those that a runner loads for these roles."""
         has_overrides = self.state.configuration.has_role_models
-        return list(dict.fromkeys(map(self.model, roles if has_overrides else roles[:1])))
+        return list(
+            dict.fromkeys(map(self._configured_model, roles if has_overrides else roles[:1]))
+        )
 
     def scaffold(self, name: str) -> ScaffoldSet | IncarnationBegan:
         position = self.state.configuration.scaffold.get(name)

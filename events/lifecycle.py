@@ -23,8 +23,11 @@ class BranchForked(Input, frozen=True, kw_only=True, tag="branch.forked"):
 
 
 class RunnerClaimed(Input, frozen=True, kw_only=True, tag="runner.claimed"):
+    """`thinker` names an outside agent that thinks in the place of the thinker's model."""
+
     rules: int
     fast: bool = False
+    thinker: str = ""
 
 
 class RunnerStopped(Input, frozen=True, kw_only=True, tag="runner.stopped"):

@@ -39,7 +39,7 @@ class Calls(Struct):
     @on(SettingChanged)
     def _changed(self, change: SettingChanged) -> None:
         if change.name in _SETTINGS_READ_ON_LOAD:
-            self.loaded = []
+            self.loaded = [spec for spec in self.loaded if spec.startswith("outside:")]
 
     @on(ModelRequested)
     def _requested(self, request: ModelRequested) -> None:

@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from mindlog.events import (
     ClockTicked,
-    Diagnostic,
     EffectRequested,
     Event,
     MindlogError,
@@ -84,8 +83,8 @@ def why(entries: Entries, position: int) -> Why:
 
 
 def _saw_more(history: Events, event: Event) -> bool:
-    if not isinstance(event, Reply) and not (isinstance(event, Diagnostic) and not event.causes):
-        return False
+    if not isinstance(event, Reply):
+        return not event.causes and event.actor.startswith("outside:")
     request = history.event(event.cause) if event.causes else None
     return not isinstance(request, ModelRequested) or request.model.startswith("outside:")
 

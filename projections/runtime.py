@@ -67,13 +67,14 @@ class Claim(Struct):
     position: int = 0
     rules: int = 0
     fast: bool = False
+    thinker: str = ""
     active: bool = False
     last_stop: int = 0
 
     @on(RunnerClaimed)
     def _claimed(self, claim: RunnerClaimed) -> None:
         self.position, self.rules, self.fast = claim.position, claim.rules, claim.fast
-        self.active, self.last_stop = True, 0
+        self.active, self.last_stop, self.thinker = True, 0, claim.thinker
 
     @on(RunnerClaimed, ModelRequested, EffectRequested, BudgetExhausted)
     def _worked(self, event: Event) -> None:
@@ -81,8 +82,8 @@ class Claim(Struct):
 
     @on(RunnerStopped)
     def _stopped(self, stop: RunnerStopped) -> None:
-        self.active, self.last_stop = False, stop.position
+        self.active, self.last_stop, self.thinker = False, stop.position, ""
 
     @on(BranchForked)
     def _forked(self, _: BranchForked) -> None:
-        self.active, self.last_stop = False, 0
+        self.active, self.last_stop, self.thinker = False, 0, ""

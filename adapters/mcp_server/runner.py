@@ -5,25 +5,18 @@ from collections.abc import Sequence
 from mindlog.adapters.models.pool import Pool
 from mindlog.adapters.runner import OUT_OF_BUDGET, Runner
 from mindlog.adapters.store.journal import Journal
-from mindlog.domain import budget, calls, monologue, pacing
+from mindlog.domain import calls, pacing
 from mindlog.domain.pacing import Halt
-from mindlog.domain.ports import Completion, Query
-from mindlog.domain.rules import decide
+from mindlog.domain.ports import Completion
 from mindlog.domain.settings.models import ROLES
 from mindlog.domain.work import is_under_way
 from mindlog.events import (
-    ContextFilled,
-    Decision,
     Event,
     MindlogError,
     ModelLoaded,
     ModelRequested,
-    SettingChanged,
-    SettingValue,
 )
 from mindlog.projections.history import expect
-
-_THINKERS_MODEL = "model.thinker"
 
 
 class HaltedError(MindlogError):
@@ -38,11 +31,13 @@ class OnDemandRunner(Runner):
     def __init__(self, journal: Journal, pool: Pool, spec: str) -> None:
         super().__init__(journal, pool, ROLES)
         self._spec = spec
-        self._is_full = False  # the state forgets this when the thinker's model is set back
 
     def claim(self, opening: Sequence[Event]) -> None:
         self._ranker.prepare(self._journal.mind, thinks=True)
-        self._transact(lambda: self._stage_claim(False, opening))
+        self._transact(lambda: self._stage_claim(False, opening, self._spec))
+        causes = (self._claim,)
+        ready = ModelLoaded(origin="runtime", actor="runner", causes=causes, model=self._spec)
+        self._record(lambda: [ready])
 
     def release(self, halt: Halt) -> None:
         self._calls.cancel()
@@ -68,8 +63,6 @@ class OnDemandRunner(Runner):
         while not state.monologue.is_thinking:
             if pacing.is_mid_tick(self._journal.mind):
                 self._wait_for_an_answer()
-            elif self._is_full:
-                raise HaltedError(pacing.CONTEXT_FULL)
             elif halt := pacing.halt(self._journal.mind, outlasts_outages=False):
                 raise HaltedError(halt)
             elif not state.monologue.tick:
@@ -104,58 +97,3 @@ class OnDemandRunner(Runner):
             self._calls.started.add(position)
         else:
             super()._start(position)
-
-    def _decide(self) -> None:
-        mind = self._journal.mind
-        while (step := decide(mind)) or self._is_thinkers_turn():
-            is_for_the_thinker = self._is_thinkers_turn() and step == monologue.think(mind)
-            if is_for_the_thinker and not isinstance(step, Query):
-                self._ask_outside()
-            elif step:
-                self._stage(step)
-
-    def _is_thinkers_turn(self) -> bool:
-        state = self._journal.state
-        is_waiting = bool(state.monologue.tick) and not state.monologue.first_attempt
-        return is_waiting and not state.jobs.is_busy("relay") and not state.calls.fatal_failure
-
-    def _ask_outside(self) -> None:
-        """The outside agent is the thinker's model only within this one transaction.
-
-        So a server that is killed leaves no setting behind, and the roles that fall back on
-        the thinker's model keep the branch's own.
-        """
-        journal, state = self._journal, self._journal.state
-        own = state.configuration.settings.get(_THINKERS_MODEL)
-        if self._spec not in state.calls.loaded:
-            claim = (self._claim,)
-            journal.stage(
-                ModelLoaded(origin="runtime", actor="runner", causes=claim, model=self._spec)
-            )
-        self._set_thinker(self._spec)
-        while isinstance(step := decide(journal.mind), Query):
-            self._stage(step)
-        assert step
-        self._stage(step)
-        self._set_thinker(own)
-        self._is_full = isinstance(step, ContextFilled)
-
-    def _set_thinker(self, spec: SettingValue) -> None:
-        self._journal.stage(
-            SettingChanged(
-                origin="runtime",
-                actor="mcp",
-                causes=(self._claim,),
-                name=_THINKERS_MODEL,
-                value=spec,
-            )
-        )
-
-    def _stage(self, step: Decision | Query) -> None:
-        journal, mind = self._journal, self._journal.mind
-        if isinstance(step, Query):
-            journal.stage(self._ranker.answer(mind, step))
-        elif isinstance(step, ModelRequested) and budget.needs_grant(mind, step):
-            journal.stage(budget.reserve(step, *self._balance()))
-        else:
-            journal.stage(step)

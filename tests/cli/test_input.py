@@ -84,7 +84,7 @@ def test_an_agent_file_gives_settings_identity_and_strings(cli):
     Path("agent").mkdir()
     script("Hm.", file="agent/lines.jsonl")
     toml = (
-        'model = "script:lines.jsonl"\nidentity = "Ada"\n'
+        'invitation_rate = 0\nmodel = "script:lines.jsonl"\nidentity = "Ada"\n'
         '[price]\ninput = 3\n[scaffold]\nmonologue.cues = "Go on."\n'
     )
     Path("agent/agent.toml").write_bytes(b"\xef\xbb\xbf" + toml.replace("\n", "\r\n").encode())
