@@ -3,4 +3,4 @@
 Each module has `run(call: EffectCall) -> EffectResult`, and is imported when it is first used.
 """
 
-EFFECTS: dict[str, str] = {}
+EFFECTS: dict[str, str] = {"image": "mindlog.adapters.effects.image"}

@@ -1,5 +1,6 @@
 """What the agent can do. A handler is registered by its line here."""
 
+from mindlog.domain.handlers import build, compose, paint
 from mindlog.domain.handlers import attention, call, goal, idle, read, remember, revise_self, write
 from mindlog.domain.handlers.steps import Handler
 from mindlog.domain.mind import Mind
@@ -7,6 +8,9 @@ from mindlog.domain.prompts import Draft, Spans
 
 HANDLERS: dict[str, Handler] = {
     "write": write.HANDLER,
+    "build": build.HANDLER,
+    "paint": paint.HANDLER,
+    "compose": compose.HANDLER,
     "call": call.HANDLER,
     "read": read.HANDLER,
     "remember": remember.HANDLER,
