@@ -1,0 +1,15 @@
+"""Builds a self-contained HTML page."""
+
+from mindlog.domain.handlers.making import designed, make_file
+from mindlog.domain.handlers.steps import Handler
+from mindlog.domain.job import Job
+from mindlog.domain.media import page
+from mindlog.events import Event
+
+
+def _build(job: Job) -> Event:
+    design = designed(job, "builder", "build", page.Page)
+    return make_file(job, "text/html", design, page.is_blank, page.prose, page.render)
+
+
+HANDLER = Handler(_build, news="news.built")

@@ -1,0 +1,15 @@
+"""Composes a song: lyrics and a MIDI file."""
+
+from mindlog.domain.handlers.making import designed, make_file
+from mindlog.domain.handlers.steps import Handler
+from mindlog.domain.job import Job
+from mindlog.domain.media import song
+from mindlog.events import Event
+
+
+def _compose(job: Job) -> Event:
+    design = designed(job, "composer", "compose", song.Song)
+    return make_file(job, "audio/midi", design, song.is_blank, song.lyrics, song.render)
+
+
+HANDLER = Handler(_compose, news="news.composed")

@@ -1,0 +1,26 @@
+"""Paints a picture: a described scene as SVG, or what an images endpoint returns."""
+
+from mindlog.domain import gate
+from mindlog.domain.handlers.making import designed, make_file
+from mindlog.domain.handlers.steps import Handler, brief, brief_text, make_artifact
+from mindlog.domain.job import Job
+from mindlog.domain.media import scene
+from mindlog.domain.media.naming import completed
+from mindlog.domain.prompts import Draft, Spans
+from mindlog.events import Event, Span
+
+
+def _paint(job: Job) -> Event:
+    def prompt() -> Spans:
+        return Draft(job.mind, "painter").fill("paint.image", brief=[brief(job)])
+
+    is_sent = job.mind.setting("images_url") and job.mind.setting("outward")
+    if gate.clear_if(job, bool(is_sent), job.opener, prompt):
+        image = job.effect("image", prompt, outward=True)
+        data = Span(image.position, "data", 0, len(image.data))
+        return make_artifact(job, image.media_type, brief(job), brief_text(job), data)
+    design = completed(designed(job, "painter", "paint", scene.Scene), brief_text(job))
+    return make_file(job, "image/svg+xml", design, scene.is_blank, scene.description, scene.render)
+
+
+HANDLER = Handler(_paint, news="news.painted")
