@@ -24,10 +24,26 @@ _POLICY = (
 )
 # No policy covers WebRTC. This shares a hash with the script, which so never runs without it.
 _WITHOUT_WEBRTC = "delete this.RTCPeerConnection; delete this.webkitRTCPeerConnection;\n"
+_START = """
+const frame = document.querySelector("iframe"), button = document.querySelector("button");
+button.addEventListener("click", () => {
+  const live = frame.cloneNode();
+  live.sandbox = "allow-scripts allow-forms";
+  frame.replaceWith(live);
+  button.remove();
+  live.focus();
+});
+"""
+_CONNECTING_TAG = re.compile(r"(?i)<(?=(?:link|meta|i?frame|fencedframe|object|embed)\b)")
+_OUTWARD_LINK = re.compile(r"""(?i)href(?=\s*+=\s*+(?!["']?#))""")
 _CODE_OR_TAG = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|<[a-z/!][^<>]*>", re.I | re.S)
 _ENTITY = re.compile(r"&#?\w{1,10};")
 
-_FRAME_STYLE = "iframe{position:fixed;inset:0;width:100%;height:100%;border:0}"
+_FRAME_STYLE = """
+iframe{position:fixed;inset:0;width:100%;height:100%;border:0}
+button{position:fixed;bottom:1.5rem;left:50%;translate:-50%;padding:.8rem 1.5rem;cursor:pointer;
+border:1px solid #fff8;border-radius:2rem;background:#15171c;color:#fff;font:1rem system-ui}
+"""
 _OUTLINE_STYLE = """
 *{box-sizing:border-box}
 html{scroll-behavior:smooth}
@@ -111,18 +127,26 @@ def _laid_out(page: Page) -> str:
 
 
 def _framed(page: Page) -> str:
-    """A policy does not stop a page from going elsewhere, but does stop a frame inside it."""
+    """A policy does not stop a page from going elsewhere, but does stop a frame inside it.
+
+    Chromium still opens an empty connection to a host that a script names, whatever the policy,
+    so the script waits until the reader starts it.
+    """
     script = _WITHOUT_WEBRTC + re.sub(r"(?i)<(?=/script|!--)", r"\\x3c", printable(page.script))
-    markup = re.sub(r"(?i)<(?=link\b)", "&lt;", f"<style>{page.css}</style><body>{page.html}")
-    inner = f'<!doctype html><base href="about:srcdoc">{printable(markup)}<script>{script}</script>'
-    digest = b64encode(sha256(script.encode()).digest()).decode()
-    return _document(
-        page,
-        f"{_POLICY}; script-src 'sha256-{digest}'",
-        _FRAME_STYLE,
-        f'<iframe title="{escape(one_line(page.title))}" sandbox="allow-scripts allow-forms" '
-        f'srcdoc="{escape(inner)}"></iframe>',
-    )
+    markup = printable(f"<style>{page.css}</style><body>{page.html}")
+    markup = _OUTWARD_LINK.sub("data-href", _CONNECTING_TAG.sub("<wbr ", markup))
+    inner = f'<!doctype html><base href="about:srcdoc">{markup}<script>{script}</script>'
+    title = escape(one_line(page.title))
+    frame = f'<iframe title="{title}" sandbox="" srcdoc="{escape(inner)}"></iframe>'
+    if not page.script.strip():
+        return _document(page, _POLICY, _FRAME_STYLE, frame)
+    policy = f"{_POLICY}; script-src {_hashed(_START)} {_hashed(script)}"
+    button = "<button>▶ Run this page’s script</button>"
+    return _document(page, policy, _FRAME_STYLE, f"{frame}\n{button}<script>{_START}</script>")
+
+
+def _hashed(script: str) -> str:
+    return f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'"
 
 
 def _document(page: Page, policy: str, style: str, body: str) -> str:

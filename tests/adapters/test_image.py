@@ -79,5 +79,7 @@ def test_a_bad_answer_is_a_recorded_failure(agent, server, answer, reason):
 )
 def test_an_unknown_artifact_stays_in_its_folder(data, suffix, content):
     envelope = {"branch": "main", "position": 7, "origin": "self", "actor": "a", "action": 1}
-    made = ArtifactMade(**envelope, handler="../x", media_type="a/b", text="hi", data=data)
+    made = ArtifactMade(
+        **envelope, causes=(1,), handler="../x", media_type="a/b", text="hi", data=data
+    )
     assert files_of(None, made) == {f"main-7-.._x.{suffix}": content}

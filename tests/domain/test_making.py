@@ -19,7 +19,7 @@ PAGE = {"title": "Tides", "summary": "Twice a day.", "sections": SECTIONS}
 SCENE = {"title": "Calm", "description": "It is still.", "sky": "day", "things": ["hills"]}
 SONG = {
     "title": "Hush",
-    "lyrics": ["Sleep now, little one", "", "Морской ветер 🌊"],
+    "lyrics": ["Sleep now, little one", "", "海の 風 🌊"],
     "key": "D",
     "mode": "minor",
     "tempo": 80,
@@ -55,7 +55,7 @@ def tags_of(markup):
     [
         ("build", PAGE, ["html"], "Tides\n\nTwice a day.\n\nEbb\nIt goes out."),
         ("paint", SCENE, ["svg"], "Calm\n\nIt is still."),
-        ("compose", SONG, ["mid", "txt"], "Hush\n\nSleep now, little one\n\nМорской ветер 🌊"),
+        ("compose", SONG, ["mid", "txt"], "Hush\n\nSleep now, little one\n\n海の 風 🌊"),
     ],
 )
 def test_a_file_is_made_and_its_words_come_back(agent, handler, reply, suffixes, words):
@@ -96,11 +96,10 @@ def test_the_schemas_offer_what_the_renderers_know():
     assert set(fields("paint")["things"]["items"]["enum"]) == set(scene.KINDS) - {"ground"}
     kinds = fields("paint.full")["elements"]["items"]["properties"]["kind"]
     assert kinds["enum"] == list(scene.KINDS)
+    music = {"key": song.KEYS, "mode": song.MODES, "instrument": song.INSTRUMENTS}
     for form in ("", ".full"):
         assert fields(f"paint{form}")["sky"]["enum"] == list(canvas.SKIES)
-        for field, known in dict(
-            key=song.KEYS, mode=song.MODES, instrument=song.INSTRUMENTS
-        ).items():
+        for field, known in music.items():
             assert [name.lower() for name in fields(f"compose{form}")[field]["enum"]] == list(known)
 
 
@@ -113,12 +112,21 @@ def test_an_outlines_text_stays_text():
 
 
 def test_a_models_markup_is_kept_in_a_sandbox_under_the_policy():
-    own = page.Page(MARKUP, html=f"<link rel=preconnect>{MARKUP}", css=MARKUP, script=MARKUP)
-    tags = tags_of(page.render(own))
-    assert [tag for tag, _ in tags if tag != "meta"] == ["html", "head", "title", "style", "body", "iframe"]
+    reaching = '<LINK href=//a><meta content=0><iframe src=//a></iframe><a href="//a"><a href="#b">'
+    tags = tags_of(page.render(page.Page(MARKUP, html=reaching + MARKUP, css=MARKUP)))
+    names, frame = [tag for tag, _ in tags if tag != "meta"], tags[-1][1]
+    assert names == ["html", "head", "title", "style", "body", "iframe"]
     assert tags[3][1]["content"].startswith("default-src 'none';")
-    assert tags[-1][1]["sandbox"] == "allow-scripts allow-forms"
-    assert "<link" not in tags[-1][1]["srcdoc"]
+    assert frame["sandbox"] == "" and "script-src" not in tags[3][1]["content"]
+    inner = tags_of(frame["srcdoc"].encode())
+    assert not {"link", "meta", "iframe"} & {tag for tag, _ in inner}
+    assert [given.get("href") for tag, given in inner if tag == "a"] == [None, "#b"]
+
+
+def test_a_script_waits_for_the_reader():
+    tags = tags_of(page.render(page.Page("T", html="<p>Hello", script=MARKUP)))
+    assert [tag for tag, _ in tags[-3:]] == ["iframe", "button", "script"]
+    assert tags[-3][1]["sandbox"] == ""
 
 
 def test_the_words_of_a_models_markup_hold_no_code():
