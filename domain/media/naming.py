@@ -10,6 +10,7 @@ from mindlog.domain.media.scenery import SCENERY
 
 _ENOUGH = 5
 _ABSTRACT = ("ribbons", "circles", "squares", "triangles", "spiral")
+_BACKDROPS = SCENERY.keys() - {"snow", "lightning"}
 _OTHER_WORDS = {
     "stars": "star starry starlight galaxy constellation",
     "sun": "sunset sunrise sunlight sunny sunlit",
@@ -63,7 +64,7 @@ def completed(scene: Scene, wanted: str) -> Scene:
     if not scene.things:
         return scene
     asked, unwanted = _named(wanted)
-    listed = [kind for kind in scene.things if not asked or kind in SCENERY]
+    listed = [kind for kind in scene.things if not asked or kind in _BACKDROPS]
     offered = [*_named(scene.description)[0], *map(Element, listed)]
     elements = {element.kind: element for element in asked}
     for element in offered:
@@ -75,8 +76,10 @@ def completed(scene: Scene, wanted: str) -> Scene:
     if sky == "night" and "stars" not in unwanted:
         elements.setdefault("stars", Element("stars"))
     misplaced = {"sun"} if sky in ("night", "storm") else {"moon", "stars"}
-    kept = (e for e in elements.values() if e in asked or e.kind not in misplaced)
-    return replace(scene, sky=sky, elements=tuple(kept))
+    kept = [e for e in elements.values() if e in asked or e.kind not in misplaced]
+    colour = next((colour for colour in COLOURS if colour in words), "")
+    tinted = (replace(e, colour=e.colour or colour) if e.kind in _ABSTRACT else e for e in kept)
+    return replace(scene, sky=sky, elements=tuple(tinted) or tuple(elements.values()))
 
 
 def _named(text: str) -> tuple[list[Element], set[str]]:
