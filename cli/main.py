@@ -37,6 +37,8 @@ COMMANDS = {
         "import",
         "redact",
     ),
+    "Audit": ("lint",),
+    "Serve": ("mcp",),
 }
 
 
