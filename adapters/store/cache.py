@@ -18,18 +18,10 @@ from pathlib import Path
 from zlib import crc32
 
 import msgspec
-from eventsourcing.persistence import (
-    AggregateRecorder,
-    IntegrityError,
-    PersistenceError,
-    StoredEvent,
-)
-from eventsourcing.popo import POPOAggregateRecorder
 
 from mindlog import events, projections
+from mindlog.adapters.store.cache_file import CacheFile, Row, UnsoundCacheError, remove_cache_file
 from mindlog.adapters.store.lineage import Lineage
-from mindlog.adapters.store.lmdb_files import open_database, remove_database
-from mindlog.adapters.store.lmdb_persistence import LmdbAggregateRecorder
 from mindlog.projections.history import BrokenReferenceError, index_term
 from mindlog.projections.state import Fold, State
 
@@ -41,10 +33,6 @@ _UNUSED_SECONDS = 7 * 86_400
 _TERMS = "terms"
 _decode_terms = msgspec.msgpack.Decoder(dict[str, int]).decode
 _decode_state = msgspec.msgpack.Decoder(State).decode
-
-
-class _UnsoundError(PersistenceError):
-    pass
 
 
 class Cache:
@@ -69,7 +57,7 @@ class Cache:
                     if position < reached if reverse else position > reached:
                         yield (reached := position)
                 return
-            except PersistenceError:
+            except UnsoundCacheError:
                 fall_back()
                 self.catch_up(lineage)
         rebuilt = self._merged(lineage, terms, last, reverse)
@@ -85,34 +73,28 @@ class Cache:
         return iter(heapq.merge(*postings, reverse=reverse))
 
     @cached_property
-    def _recorder(self) -> AggregateRecorder:
-        for _ in range(2):
-            try:
-                return self._open()
-            except (PersistenceError, OSError):
-                self._discard()
-        return POPOAggregateRecorder()
+    def _path(self) -> Path:
+        return self._folder / f"{_code_fingerprint()}.sqlite"
 
     @cached_property
-    def _file(self) -> Path:
-        return self._folder / f"{_code_fingerprint()}.mdb"
+    def _file(self) -> CacheFile:
+        with suppress(OSError):
+            if not self._path.exists():
+                self._remove_unused()
+        return CacheFile(self._path)
 
-    def _open(self) -> AggregateRecorder:
-        self._folder.mkdir(0o700, exist_ok=True)
-        if not self._file.exists():
-            for other in self._folder.glob("????????.mdb"):  # another version may still use its own
-                with suppress(FileNotFoundError):
-                    if other.stat().st_mtime < time.time() - _UNUSED_SECONDS:
-                        remove_database(other)
-        return LmdbAggregateRecorder(open_database(self._file), "snapshots")
+    def _remove_unused(self) -> None:
+        """Another version of mindlog may share the store, and still use a cache of its own."""
+        for other in self._folder.glob("????????.sqlite"):
+            if other.stat().st_mtime < time.time() - _UNUSED_SECONDS:
+                remove_cache_file(other)
 
     def _discard(self) -> None:
-        vars(self).pop("_recorder", None)
-        with suppress(OSError):
-            remove_database(self._file)
+        vars(self).pop("_file", None)
+        remove_cache_file(self._path)
 
     def _keep_in_memory(self) -> None:
-        self._recorder = POPOAggregateRecorder()
+        self._file = CacheFile(None)
 
     def _caught_up(self, lineage: Lineage) -> State:
         if lineage.head < BLOCK:
@@ -120,19 +102,18 @@ class Cache:
         for _ in range(2):
             try:
                 return self._fill(lineage, self._latest_snapshot(lineage))
-            except PersistenceError:
+            except UnsoundCacheError:
                 self._discard()
         self._keep_in_memory()
         return self._fill(lineage, State())
 
     def _latest_snapshot(self, lineage: Lineage) -> State:
         for segment in reversed(lineage.segments):
-            for row in self._recorder.select_events(
-                segment.branch, gt=segment.base, lte=segment.last, desc=True, limit=1
+            for end, payload in self._file.read(
+                segment.branch, segment.base, segment.last, reverse=True
             ):
-                payload = _checked(row)
-                if payload[:64].decode() != lineage.hash_at(row.originator_version):
-                    raise _UnsoundError("the snapshot is of another history")
+                if payload[:64].decode() != lineage.hash_at(end):
+                    raise UnsoundCacheError("the snapshot is of another history")
                 return _decode_state(payload[64:])
         return State()
 
@@ -142,91 +123,66 @@ class Cache:
             return state
         fold, unread = Fold(state), lineage.events(after=state.position)
         latest = self._latest_rows(lineage, state.position)
-        rows: list[StoredEvent] = []
+        rows: list[Row] = []
         for end in ends:
             block = list(islice(unread, BLOCK))
             if fold.apply(block).position != end:
                 raise BrokenReferenceError(f"an event before {end} is missing or misplaced")
             owner = lineage.owner(end)
             snapshot = lineage.hash_at(end).encode() + msgspec.msgpack.encode(state)
-            rows += [_row(owner, end, snapshot), *_index_rows(owner, end, block, latest)]
+            rows += [(owner, end, snapshot), *_index_rows(owner, end, block, latest)]
             if len(rows) >= _ROWS_PER_WRITE or end == ends[-1]:
-                self._write(rows)
+                self._file.write(rows)
                 rows = []
         return state
-
-    def _write(self, rows: list[StoredEvent]) -> None:
-        try:
-            self._recorder.insert_events(rows)
-        except IntegrityError:  # another process has cached some of these blocks meanwhile
-            blocks: dict[int, list[StoredEvent]] = defaultdict(list)
-            for row in rows:
-                blocks[row.originator_version].append(row)
-            for block in blocks.values():
-                with suppress(IntegrityError):
-                    self._recorder.insert_events(block)
 
     def _latest_rows(self, lineage: Lineage, end: int) -> dict[str, int]:
         """For each term, the end of the last block up to `end` that has it."""
         if not end:
             return {}
         stream = f"{lineage.owner(end)}/{_TERMS}"
-        for row in self._recorder.select_events(stream, gt=end - 1, lte=end):
-            return _decode_terms(_checked(row))
-        raise _UnsoundError("a block is missing")
+        for _, payload in self._file.read(stream, end - 1, end):
+            return _decode_terms(payload)
+        raise UnsoundCacheError("a block is missing")
 
     def _postings(self, lineage: Lineage, term: str, latest: int, reverse: bool) -> Iterator[int]:
         expected, last = (latest, 0) if reverse else (0, latest)
-        for row in self._rows_of(lineage, term, latest, reverse):
-            previous, *positions = array("Q", _checked(row))
-            near, far = (row.originator_version, previous)[:: 1 if reverse else -1]
+        for end, payload in self._rows_of(lineage, term, latest, reverse):
+            previous, *positions = array("Q", payload)
+            near, far = (end, previous) if reverse else (previous, end)
             if near != expected:
                 break
             expected = far
             yield from reversed(positions) if reverse else positions
         if expected != last:
-            raise _UnsoundError("a row of the index is missing")
+            raise UnsoundCacheError("a row of the index is missing")
 
     def _rows_of(
         self, lineage: Lineage, term: str, last: int, reverse: bool
-    ) -> Iterator[StoredEvent]:
+    ) -> Iterator[tuple[int, bytes]]:
         segments = [s for s in lineage.between(0, last) if s.base // BLOCK < s.last // BLOCK]
         for segment in reversed(segments) if reverse else segments:
             low, high = segment.base, segment.last
-            while rows := self._recorder.select_events(
-                f"{segment.branch}/{term}", gt=low, lte=high, desc=reverse, limit=_ROWS_PER_READ
+            while rows := self._file.read(
+                f"{segment.branch}/{term}", low, high, reverse=reverse, limit=_ROWS_PER_READ
             ):
                 yield from rows
-                reached = rows[-1].originator_version
+                reached = rows[-1][0]
                 low, high = (low, reached - 1) if reverse else (reached, high)
 
 
 def _index_rows(
     owner: str, end: int, block: list[events.Event], latest: dict[str, int]
-) -> Iterator[StoredEvent]:
+) -> Iterator[Row]:
     """Brings `latest` up to the end of the block."""
     positions: dict[tuple[type[events.Event], str], list[int]] = defaultdict(list)
     for event in block:
         positions[type(event), event.origin].append(event.position)
     for (kind, origin), found in positions.items():
         term = index_term(str(kind.__struct_config__.tag), origin)
-        yield _row(f"{owner}/{term}", end, array("Q", [latest.get(term, 0), *found]).tobytes())
+        yield f"{owner}/{term}", end, array("Q", [latest.get(term, 0), *found]).tobytes()
         latest[term] = end
-    yield _row(f"{owner}/{_TERMS}", end, msgspec.msgpack.encode(latest))
-
-
-def _row(stream: str, end: int, payload: bytes) -> StoredEvent:
-    return StoredEvent(stream, end, _checksum(stream, end, payload), payload)
-
-
-def _checked(row: StoredEvent) -> bytes:
-    if row.topic != _checksum(str(row.originator_id), row.originator_version, row.state):
-        raise _UnsoundError("a checksum does not match")
-    return row.state
-
-
-def _checksum(stream: str, end: int, payload: bytes) -> str:
-    return str(crc32(payload, crc32(f"{stream}@{end}".encode())))
+    yield f"{owner}/{_TERMS}", end, msgspec.msgpack.encode(latest)
 
 
 @cache

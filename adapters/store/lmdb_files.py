@@ -23,7 +23,8 @@ class Database:
     """Closed when its last user lets go of it."""
 
     def __init__(self, path: Path) -> None:
-        is_writable = _reserve_lock_file(path)
+        self._unwritable = _why_unwritable(path)
+        is_writable = not self._unwritable
         self.env = lmdb.Environment(
             str(path),
             map_size=_MAP_BYTES,
@@ -40,6 +41,11 @@ class Database:
             name.decode(): self.env.open_db(name, create=is_writable) for name in _TABLES
         }
 
+    def writing(self) -> lmdb.Transaction:
+        if self._unwritable:
+            raise StoreError(self._unwritable, FOLDER_HINT)
+        return self.env.begin(write=True)
+
     def _refuse_if_truncated(self, path: Path) -> None:
         """Reading past the end is a SIGBUS. A sound file can be short too, by unused pages."""
         expected = (self.env.info()["last_pgno"] + 1) * self.env.stat()["psize"]
@@ -55,28 +61,31 @@ class Database:
             env.close()
 
 
-def _reserve_lock_file(path: Path) -> bool:
-    """Whether the file may be written. A sparse lock file on a full disk would be a SIGBUS."""
-    if path.exists() and not os.access(path, os.W_OK):
-        return False
+def _why_unwritable(path: Path) -> str:
+    """A file that cannot be written is still read, though without a lock."""
     try:
-        descriptor = os.open(f"{path}-lock", os.O_RDWR | os.O_CREAT, 0o600)
-    except OSError:
         if path.exists():
-            return False
-        raise
+            os.close(os.open(path, os.O_RDWR))
+        _reserve_lock_file(path)
+    except OSError as error:
+        if not path.exists():
+            raise
+        return str(error.strerror)
+    return ""
+
+
+def _reserve_lock_file(path: Path) -> None:
+    """It is mapped, so a sparse one on a full disk would be a SIGBUS."""
+    descriptor = os.open(f"{path}-lock", os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        if (
-            hasattr(os, "posix_fallocate")
-            and os.fstat(descriptor).st_blocks * 512 < _LOCK_FILE_BYTES
-        ):
+        is_sparse = os.fstat(descriptor).st_blocks * 512 < _LOCK_FILE_BYTES
+        if is_sparse and hasattr(os, "posix_fallocate"):
             os.posix_fallocate(descriptor, 0, _LOCK_FILE_BYTES)
     except OSError as error:
         if error.errno not in (errno.EINVAL, errno.EOPNOTSUPP):  # some file systems cannot reserve
             raise
     finally:
         os.close(descriptor)
-    return True
 
 
 _open: WeakValueDictionary[tuple[int, int], Database] = WeakValueDictionary()
@@ -90,12 +99,6 @@ def open_database(path: Path) -> Database:
         database = Database(path)
         _open[_identity(path)] = database
         return database
-
-
-def remove_database(path: Path) -> None:
-    """Processes that have it open go on with the unlinked files."""
-    for file in (path, Path(f"{path}-lock")):
-        file.unlink(missing_ok=True)
 
 
 @contextmanager

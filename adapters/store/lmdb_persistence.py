@@ -63,7 +63,7 @@ class LmdbAggregateRecorder(LmdbRecorder, AggregateRecorder):
             )
             for stored in stored_events
         ]
-        with translated_errors(), self.database.env.begin(write=True) as txn:
+        with translated_errors(), self.database.writing() as txn:
             _, added = txn.cursor(self._table).putmulti(rows, overwrite=False)
             if added < len(rows):
                 raise IntegrityError("an event with that stream and version is already recorded")
@@ -191,7 +191,7 @@ class LmdbSubscription(Subscription[ApplicationRecorder]):
 
 class LmdbTrackingRecorder(LmdbRecorder, TrackingRecorder):
     def insert_tracking(self, tracking: Tracking) -> None:
-        with translated_errors(), self.database.env.begin(write=True) as txn:
+        with translated_errors(), self.database.writing() as txn:
             self._track(txn, tracking)
 
     def max_tracking_id(self, application_name: str) -> int | None:

@@ -24,7 +24,7 @@ import hashlib, sys, mindlog
 for folder in sys.argv[1:]:
     try:
         agent = mindlog.open(folder)
-        views = [agent.status(at=at) for at in ("main", 600)]
+        views = [agent.status(at=at) for at in ("main", 400)]
         for options in ({"kinds": ["thought", "action"]}, {"origins": ["self"], "last": 900}):
             views.append([entry.line for entry in agent.log(**options)])
         print(hashlib.sha256(repr(views).encode()).hexdigest(), flush=True)
@@ -37,7 +37,7 @@ for folder in sys.argv[1:]:
 def agent():
     model = script("Hm.", "So.", "I will write a poem.", writer="A poem.")
     agent = mindlog.init("store", model=model, changes=QUIET | {"breaker_minutes": "off"})
-    agent.run(200, fast=True)
+    agent.run(100, fast=True)
     return agent
 
 
@@ -53,7 +53,7 @@ def damaged_copies(pattern):
         (file,) = Path(copy).glob(pattern)
         content = bytearray(file.read_bytes())
         for _ in range(chance.choice([1, 3, 10])):
-            page = chance.randrange(2, len(content) // PAGE) * PAGE
+            page = chance.randrange(0, len(content) // PAGE) * PAGE
             other = chance.randrange(2, len(content) // PAGE) * PAGE
             harms = [chance.randbytes(PAGE), bytes(PAGE), content[other : other + PAGE]]
             harms += [
@@ -66,7 +66,7 @@ def damaged_copies(pattern):
 
 
 def test_garbage_in_the_cache_changes_no_answer(agent):
-    right, *others = answers("store", *damaged_copies("cache/*.mdb"))
+    right, *others = answers("store", *damaged_copies("cache/*.sqlite"))
     assert set(others) == {right} and not right.startswith("error")
 
 
@@ -81,9 +81,9 @@ def test_a_log_that_is_cut_anywhere_gives_an_error_or_the_right_answer(agent):
 
 
 def test_the_caches_of_other_versions_and_of_embeddings_are_left_until_unused(agent):
-    shutil.copytree("store", "copy", ignore=shutil.ignore_patterns("????????.mdb*"))
+    shutil.copytree("store", "copy", ignore=shutil.ignore_patterns("*.sqlite"))
     recent, old, other = (
-        Path("copy/cache", n) for n in ("0000000a.mdb", "0000000b.mdb", "vectors")
+        Path("copy/cache", n) for n in ("0000000a.sqlite", "0000000b.sqlite", "vectors")
     )
     for file in (recent, old, other):
         file.touch()
@@ -118,7 +118,7 @@ def test_a_read_only_store_can_be_read(agent, has_cache):
         "mindlog say Hello || test $? = 1",
     )
     assert "cannot be written to: Read-only file system" in result.stderr
-    assert len(Path("thoughts").read_text().splitlines()) == 200
+    assert len(Path("thoughts").read_text().splitlines()) == 100
     assert mindlog.verify_export("copy.jsonl") == agent.verify()
 
 

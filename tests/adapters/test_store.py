@@ -32,7 +32,7 @@ def test_everything_on_disk_is_private(cli, long_history):
 def test_a_lost_or_damaged_cache_changes_no_answer(cli, long_history, harm):
     expected = [cli.elsewhere(*view, "--json").stdout for view in VIEWS]
     shutil.copytree(".mindlog", "copy")
-    (file,) = Path("copy/cache").glob("*.mdb")
+    (file,) = Path("copy/cache").glob("*.sqlite")
     content = file.read_bytes()
     if harm == "delete":
         shutil.rmtree("copy/cache")

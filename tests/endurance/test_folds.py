@@ -1,4 +1,4 @@
-"""MINDLOG_TEST_EXAMPLES=500 tries more trees. Hypothesis prints a tree that fails, with its seeds."""
+"""MINDLOG_TEST_EXAMPLES=500 tries more trees. Hypothesis prints one that fails, with its seed."""
 
 from tempfile import mkdtemp
 
