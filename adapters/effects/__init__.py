@@ -3,4 +3,11 @@
 Each module has `run(call: EffectCall) -> EffectResult`, and is imported when it is first used.
 """
 
-EFFECTS: dict[str, str] = {}
+EFFECTS: dict[str, str] = {
+    "discourse": "mindlog.adapters.effects.discourse",
+    "hugo": "mindlog.adapters.effects.hugo",
+    "mcp": "mindlog.adapters.effects.mcp_tools",
+    "plugin": "mindlog.adapters.effects.plugins",
+    "search": "mindlog.adapters.effects.search",
+    "webhook": "mindlog.adapters.effects.webhook",
+}

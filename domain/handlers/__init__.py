@@ -1,12 +1,30 @@
 """What the agent can do. A handler is registered by its line here."""
 
-from mindlog.domain.handlers import attention, call, goal, idle, read, remember, revise_self, write
+from msgspec.structs import replace
+
+from mindlog.domain.handlers import (
+    attention,
+    call,
+    external,
+    goal,
+    idle,
+    publish,
+    read,
+    remember,
+    research,
+    revise_self,
+    search,
+    write,
+)
 from mindlog.domain.handlers.steps import Handler
 from mindlog.domain.mind import Mind
 from mindlog.domain.prompts import Draft, Spans
 
 HANDLERS: dict[str, Handler] = {
     "write": write.HANDLER,
+    "search": search.HANDLER,
+    "research": research.HANDLER,
+    "publish": publish.HANDLER,
     "call": call.HANDLER,
     "read": read.HANDLER,
     "remember": remember.HANDLER,
@@ -18,7 +36,10 @@ HANDLERS: dict[str, Handler] = {
 
 
 def handler_for(mind: Mind, name: str) -> Handler | None:
-    return HANDLERS.get(name)
+    handler = HANDLERS.get(name) or external.handler_for(mind, name)
+    if name in ("search", "research") and not mind.setting("library"):
+        return replace(HANDLERS[name], outward=True)
+    return handler
 
 
 def why_unavailable(mind: Mind, name: str) -> str:
@@ -34,7 +55,7 @@ def why_unavailable(mind: Mind, name: str) -> str:
 def available(mind: Mind) -> list[str]:
     if mind.setting("intents") == "off":
         return []
-    names = (*HANDLERS, *mind.state.actions.external)
+    names = HANDLERS | mind.state.actions.external
     return [name for name in names if not why_unavailable(mind, name)]
 
 
