@@ -14,6 +14,8 @@ from mindlog.adapters.effects.posts import Post, post_of
 from mindlog.events import MindlogError
 
 _WORD_JOINER = "\u2060"
+# Hugo takes any brace here for attributes, and malformed ones fail the whole site's build.
+_FENCE_LINE = re.compile(r"(?:```|~~~).*")
 _ACTIVE = re.compile(
     r"\{(?=.)"  # shortcodes and attributes
     r"|<(?=[a-z/!?])"  # raw HTML, which many themes turn on
@@ -36,6 +38,7 @@ def run(call: EffectCall) -> EffectResult:
 
 def inert(markdown: str) -> str:
     """An invisible mark breaks each construct. An entity would show in code; this does not."""
+    markdown = _FENCE_LINE.sub(lambda line: line[0].replace("{", "&#123;"), markdown)
     return _ACTIVE.sub(rf"\g<0>{_WORD_JOINER}", markdown)
 
 

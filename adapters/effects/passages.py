@@ -60,8 +60,9 @@ def ranked(query: str, texts: Iterable[tuple[T, str]]) -> list[T]:
 def html_to_text(html: str) -> str:
     with warnings.catch_warnings(action="ignore"):  # urllib3 warns that it has no SOCKS
         import trafilatura
-    # Given a string, trafilatura turns down any that does not look like a whole page.
-    page = html if "<html" in html[:1000].lower() else f"<html><body>{html}</body></html>"
+    # trafilatura turns down a string that does not begin as a whole page.
+    start = html[:10_000].lower().find("<html")
+    page = html[start:] if start >= 0 else f"<html><body>{html}</body></html>"
     return trafilatura.extract(page, include_comments=False, fast=True) or trafilatura.html2txt(
         page
     )

@@ -14,8 +14,8 @@ from mindlog.projections.wording import content_words
 
 _CANDIDATES = 20
 _NAMES_NO_PIECE = content_words(
-    "publish post put share make go goes going want time public site blog forum discourse online world "
-    "piece work last latest new finished done ready no not"
+    "publish post put share make go goes going want time public site blog forum discourse "
+    "online world piece work last latest new finished done ready no not"
 )
 _FORUM = re.compile(r"\b(?:forum|discourse)\b", re.IGNORECASE)
 

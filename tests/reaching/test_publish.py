@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from mindlog import MindlogError
+from mindlog.adapters.effects.hugo import inert
 from mindlog.domain.handlers import HANDLERS
 from mindlog.domain.handlers.steps import Handler, brief, make_artifact
 from support.reaching import approved, folder, last, whole_log, words_to
@@ -123,6 +124,10 @@ def test_a_bad_deploy_is_recorded(blogger, command, seconds, outcome):
     blogger.configure({"deploy_command": command, "handler_seconds": seconds})
     write(blogger, "A piece.")
     assert approved(blogger, "publish", "it").outcome == outcome
+
+
+def test_a_code_fence_takes_no_attributes():
+    assert inert("```go {style=x}\nif a {\n```") == "```go &#123;style=x}\nif a {\n```"
 
 
 def test_a_command_that_needs_a_shell_is_refused(blogger):
