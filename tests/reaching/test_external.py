@@ -10,7 +10,7 @@ import pytest
 import support
 from mindlog import MindlogError
 from mindlog.adapters.effects.plugins import Plugin
-from support.reaching import REFUSE, approved, folder, last, shown_to, whole_log, words_to
+from support.reaching import APPROVE, REFUSE, approved, folder, last, shown_to, whole_log, words_to
 
 SERVER = shlex.join([sys.executable, str(Path(support.__path__[0], "tool_server.py"))])
 
@@ -49,6 +49,12 @@ def test_a_plugin_is_registered_once_offered_and_its_result_is_the_worlds(agent_
     assert registered(agent.think("So.")) == []
     assert "dice: roll dice" in words_to(agent, "thinker")
     assert [s.origin for s in shown_to(agent, "thinker") if s.text == "TWO SIXES"] == ["world"]
+
+
+def test_a_cue_in_a_thought_sets_a_plugin_off(agent_with, install):
+    install(cues=["roll the dice"])
+    new = agent_with().think("I will roll the dice.")
+    assert new.one("effect.returned").text == "I WILL ROLL THE DICE."
 
 
 def test_a_description_follows_its_source_until_the_operator_edits_it(agent_with, install):
@@ -101,7 +107,10 @@ def test_an_mcp_tool_is_called_through_the_gate_with_its_own_secrets(agent_with,
     monkeypatch.setenv("MINDLOG_MCP_PHONE__PIN", "phone-secret")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-model-secret")
     agent = agent_with({"mcp.phone": SERVER})
-    assert (send(agent, "hello").outcome, Path("sent").read_text()) == ("ok", "hello")
+    agent.will_reply("caller", '{"text": "hello"}')
+    agent.will_reply("gatekeeper", APPROVE)
+    new = agent.think("I will use phone to send text: hello.")
+    assert (new.one("action.finished").event.outcome, Path("sent").read_text()) == ("ok", "hello")
     assert 'send_text\n{"text": "hello"}' in words_to(agent, "gatekeeper")
     described = [s.origin for s in shown_to(agent, "caller") if "Send a text {message}." in s.text]
     assert described == ["scaffold"]

@@ -134,3 +134,18 @@ def test_each_of_the_researchers_web_queries_passes_the_gate(agent_with, library
     assert agent.do("research", "eels")[-1].event.outcome == "ok"
     assert "my secret" in words_to(agent, "gatekeeper")
     assert [path for path, *_ in site.seen] == ["/?q=eels&format=json"]
+
+
+def test_only_the_subject_of_a_thought_leaves_as_the_query(agent_with, site):
+    agent = agent_with(search_url=site.url)
+    agent.will_reply("gatekeeper", APPROVE)
+    agent.think("A private matter. I'll look up why owls are silent.")
+    assert [path for path, *_ in site.seen] == ["/?q=why+owls+are+silent&format=json"]
+
+
+def test_a_thought_can_name_a_page(agent_with, site, public):
+    site.pages["/owls"] = 200, f"<p>{OWLS}</p>"
+    agent = agent_with(web_reading="on")
+    agent.will_reply("gatekeeper", APPROVE)
+    agent.think(f"I'll look up {public}/owls?page=2 now.", "Hm.")
+    assert OWLS in words_to(agent, "thinker")
