@@ -1,6 +1,7 @@
 """The tools of MCP servers. Each listing and each call has a connection of its own."""
 
 import json
+import logging
 import os
 import re
 import shlex
@@ -27,6 +28,9 @@ MOST_TOOLS = 200
 _HINT = "check that the server runs by itself"
 
 T = TypeVar("T")
+
+# With no handler, each stray line that a server prints would be a traceback on the terminal.
+logging.getLogger("mcp").addHandler(logging.NullHandler())
 
 
 def offers(server: str, target: str, seconds: float) -> list[Offer]:

@@ -84,7 +84,7 @@ def _finding(hit: _Hit, query: str, seconds: float) -> Finding:
     url = hit.url or ""
     try:
         best = best_passages(query, [Finding(url, web.read_page(url, seconds))], 1)
-    except MindlogError:
+    except Exception:  # an odd charset or redirect on one page must not cost the others
         best = []
     summary = _line(hit.content or "") or _line(hit.title or "") or url
     return best[0] if best else Finding(url, summary[:PASSAGE_CHARACTERS])

@@ -37,8 +37,9 @@ HANDLERS: dict[str, Handler] = {
 
 def handler_for(mind: Mind, name: str) -> Handler | None:
     handler = HANDLERS.get(name) or external.handler_for(mind, name)
-    if name in ("search", "research") and not mind.setting("library"):
-        return replace(HANDLERS[name], outward=True)
+    if handler and name in ("search", "research"):
+        calls_models = name == "research" or search.reads_the_web(mind)
+        return replace(handler, outward=not mind.setting("library"), calls_models=calls_models)
     return handler
 
 

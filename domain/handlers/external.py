@@ -23,6 +23,7 @@ def handler_for(mind: Mind, name: str) -> Handler | None:
         news="news.tool",
         result_characters=6000,
         outward=is_tool or entry.outward,
+        calls_models=is_tool or entry.outward,
         is_set_up=lambda mind: not is_tool or entry.source.removeprefix(MCP) in servers(mind),
     )
 

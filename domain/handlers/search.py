@@ -33,7 +33,7 @@ def look_up(job: Job, source: Event, words: Span, query: Span) -> EffectReturned
     mind = job.mind
     query = narrowed(query, 0, min(query.end - query.start, MAX_QUERY_CHARACTERS))
     url = _first_url(mind, words)
-    is_wanted = (_reads_the_web(mind) if url else mind.setting("search_url")) and mind.setting(
+    is_wanted = (reads_the_web(mind) if url else mind.setting("search_url")) and mind.setting(
         "outward"
     )
     if gate.clear_if(job, bool(is_wanted), source, lambda: [url or query]):
@@ -49,12 +49,12 @@ def _first_url(mind: Mind, words: Span) -> Span | None:
     return narrowed(words, found.start(), found.start() + len(found[0].rstrip(closers)))
 
 
-def _reads_the_web(mind: Mind) -> bool:
+def reads_the_web(mind: Mind) -> bool:
     return bool(mind.setting("search_url") or mind.setting("web_reading"))
 
 
 def has_sources(mind: Mind) -> bool:
-    return bool(mind.setting("library")) or _reads_the_web(mind)
+    return bool(mind.setting("library")) or reads_the_web(mind)
 
 
 HANDLER = Handler(_search, news="news.found", result_characters=6000, is_set_up=has_sources)
