@@ -12,7 +12,7 @@ from mindlog.events import MindlogError
 
 COMMANDS = {
     "Live": ("init", "run", "say", "do", "config", "scaffold"),
-    "Look": ("status", "log", "show", "artifacts"),
+    "Look": ("status", "log", "show", "artifacts", "field", "probe"),
     "Who caused it": ("why", "impact", "annotate"),
     "History": ("replay", "fork", "branches", "diff", "ask", "verify", "export", "import"),
 }
