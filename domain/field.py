@@ -18,8 +18,12 @@ OBSERVE_EVERY = 4
 _MOST_IN_A_CYCLE = 30
 
 
+def ranks_anchors(mind: Mind) -> bool:
+    return mind.state.attractor.anchors > ANCHORS_IN_VIEW and mind.setting("anchors") == "relevance"
+
+
 def anchors_query(mind: Mind, cause: int, spans: tuple[Span, ...] = ()) -> Query | None:
-    if mind.state.attractor.anchors <= ANCHORS_IN_VIEW or mind.setting("anchors") != "relevance":
+    if not ranks_anchors(mind):
         return None
     spans = spans or in_mind(mind)
     return Query("anchors", cause, ("anchors",), spans, ANCHORS_IN_VIEW) if spans else None

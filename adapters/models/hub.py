@@ -8,22 +8,28 @@ from tempfile import TemporaryDirectory
 from mindlog.events import MindlogError
 
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json")
+_EMBEDDER_DESCRIPTIONS = ("modules.json", "sentence_bert_config.json", "1_Pooling/config.json")
 _QUANTISATIONS = ("q8_0", "q6_k", "q5_k_m", "q4_k_m")
 
 
-def gguf_for(repository: str, report: Callable[[str], None]) -> Path:
+def gguf_path(repository: str) -> Path:
+    """Where the model is, if it has been fetched."""
+    return _models_folder() / f"{repository.replace('/', '--')}.gguf"
+
+
+def gguf_for(repository: str, report: Callable[[str], None], *, embeds: bool = False) -> Path:
     """Once a model is here, this uses no network."""
-    target = _models_folder() / f"{repository.replace('/', '--')}.gguf"
+    target = gguf_path(repository)
     if target.is_file():
         return target
     import httpx2
     from huggingface_hub.errors import HFValidationError
 
     report(f"Fetching {repository} from huggingface.co; this happens once.")
-    target.parent.mkdir(parents=True, exist_ok=True)
     try:
+        target.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=target.parent) as scratch:
-            _fetch(repository, Path(scratch) / target.name, report).replace(target)
+            _fetch(repository, Path(scratch) / target.name, report, embeds).replace(target)
     except (httpx2.HTTPError, HFValidationError, OSError) as error:
         reason = str(error).partition("\n")[0]
         raise MindlogError(
@@ -37,10 +43,10 @@ def _models_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mindlog" / "models"
 
 
-def _fetch(repository: str, output: Path, report: Callable[[str], None]) -> Path:
+def _fetch(repository: str, output: Path, report: Callable[[str], None], embeds: bool) -> Path:
     from huggingface_hub import hf_hub_download, list_repo_files
 
-    from mindlog.adapters.models.conversion import check_convertible, convert
+    from mindlog.adapters.models import conversion
 
     def download(name: str) -> Path:
         return Path(hf_hub_download(repository, name, local_dir=output.parent))
@@ -49,15 +55,18 @@ def _fetch(repository: str, output: Path, report: Callable[[str], None]) -> Path
     if ready_made := _best_gguf(names):
         return download(ready_made)
     weights = [name for name in names if name.endswith(".safetensors") and "/" not in name]
-    if not weights or not set(_DESCRIPTIONS) <= set(names):
+    descriptions = _DESCRIPTIONS + (_EMBEDDER_DESCRIPTIONS if embeds else ())
+    if not weights or not set(descriptions) <= set(names):
         raise MindlogError(f"{repository} holds no model that can be run", hint="name another")
-    for name in _DESCRIPTIONS:
+    for name in descriptions:
         download(name)
-    check_convertible(output.parent, repository)
+    (conversion.check_embedder if embeds else conversion.check_convertible)(
+        output.parent, repository
+    )
     for name in weights:
         download(name)
     report("Converting it for llama.cpp.")
-    convert(output.parent, output)
+    (conversion.convert_embedder if embeds else conversion.convert)(output.parent, output)
     return output
 
 

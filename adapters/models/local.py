@@ -54,29 +54,10 @@ class Llama:
             self._stop()
 
     def _start(self, template: str) -> None:
-        """The server always opens a loopback port, so it gets a key that nobody else has."""
-        key = secrets.token_hex(32)
         params = xllamacpp.CommonParams()
-        params.model.path, params.chat_template = str(self._path), template
-        params.n_ctx, params.n_parallel, params.n_batch = self._wanted_window, 1, _BATCH_TOKENS
-        params.cache_ram_mib = _PROMPT_CACHE_MIB
-        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
-        params.api_keys, params.cors_origins = [key], ""
-        params.ui = params.endpoint_slots = params.warmup = False
-        params.verbosity = -1
-        try:
-            self._server = xllamacpp.Server(params)
-        except RuntimeError as error:
-            raise MindlogError(
-                f"llama.cpp cannot load {self._path}: {error}",
-                hint="check that it is a whole GGUF file of a chat model",
-            ) from error
-        self._http = httpx2.Client(
-            base_url=self._server.listening_address,
-            headers={"Authorization": f"Bearer {key}"},
-            trust_env=False,
-            timeout=60,
-        )
+        params.chat_template, params.cache_ram_mib = template, _PROMPT_CACHE_MIB
+        params.n_ctx, params.n_batch = self._wanted_window, _BATCH_TOKENS
+        self._server, self._http = serve(self._path, params, "a chat model")
 
     def _stop(self) -> None:
         self._http.close()
@@ -119,6 +100,27 @@ class Llama:
             body["json_schema"] = schema
         self._server.handle_completions(body | {"stream": True, "return_progress": True}, take)
         return _result_of(chunks, self._path.stem)
+
+
+def serve(path: Path, params: Any, expected: str) -> tuple[Any, httpx2.Client]:
+    """The server always opens a loopback port, so it gets a key that nobody else has."""
+    key = secrets.token_hex(32)
+    params.model.path, params.n_parallel = str(path), 1
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+    params.api_keys, params.cors_origins = [key], ""
+    params.ui = params.endpoint_slots = params.warmup = False
+    params.verbosity = -1
+    try:
+        server = xllamacpp.Server(params)
+    except RuntimeError as error:
+        raise MindlogError(
+            f"llama.cpp cannot load {path}: {error}",
+            hint=f"check that it is a whole GGUF file of {expected}",
+        ) from error
+    headers = {"Authorization": f"Bearer {key}"}
+    return server, httpx2.Client(
+        base_url=server.listening_address, headers=headers, trust_env=False, timeout=60
+    )
 
 
 def _result_of(chunks: list[dict[str, Any]], served: str) -> Completion | Failure:

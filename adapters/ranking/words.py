@@ -8,7 +8,6 @@ from mindlog.projections.wording import content_words
 
 
 class WordIndex:
-    method = "words"
     related = 0.12
 
     def __init__(self, text_at: Callable[[int], str]) -> None:
@@ -24,7 +23,10 @@ class WordIndex:
                 for word in words:
                     self._postings[word].append(position)
 
-    def scores(self, text: str) -> Iterable[tuple[int, float]]:
+    def catch_up(self, most_new: float, on_progress: Callable[[int], None]) -> bool:
+        return True
+
+    def scores(self, text: str, best: int) -> Iterable[tuple[int, float]]:
         """The cosine between the sets of words, for all that share any."""
         words = content_words(text)
         shared: Counter[int] = Counter()
