@@ -1,21 +1,36 @@
 """The attractor field: the agent judges its own thoughts, and its anchors stay in view."""
 
-import re
+from msgspec.structs import replace
 
+from mindlog.domain import classifier
 from mindlog.domain.faculty import Faculty, Round, items_of
 from mindlog.domain.job import Job, stop_for
 from mindlog.domain.mind import Mind
 from mindlog.domain.persona import self_document
 from mindlog.domain.ports import RELATED, Query
-from mindlog.domain.prompts import Draft, Spans, part
+from mindlog.domain.prompts import Draft, Spans, excerpt, part
 from mindlog.domain.recall import duplicate_among, in_mind
-from mindlog.events import Event, FieldJudged, Part, Ranking, Reply, Span
+from mindlog.domain.sentences import sentence_ranges
+from mindlog.events import (
+    Event,
+    FieldJudged,
+    MemoryWritten,
+    ModelFailed,
+    Part,
+    Ranking,
+    Reply,
+    Span,
+)
+from mindlog.events.field import FieldPlanted
 from mindlog.events.refs import SECOND
 from mindlog.projections.field import ANCHORS_IN_VIEW
+from mindlog.projections.wording import content_words, coverage
 
 FIRST_AFTER = 4
 OBSERVE_EVERY = 4
-_MOST_IN_A_CYCLE = 30
+_NEAREST = 8
+_WORDS_IN_A_CLAIM = 3
+_RESTATED = 0.8
 
 
 def ranks_anchors(mind: Mind) -> bool:
@@ -29,14 +44,34 @@ def anchors_query(mind: Mind, cause: int, spans: tuple[Span, ...] = ()) -> Query
     return Query("anchors", cause, ("anchors",), spans, ANCHORS_IN_VIEW) if spans else None
 
 
+def chosen_anchors(mind: Mind) -> list[int]:
+    """Oldest first, so that a prompt changes only when the choice does."""
+    field, by = mind.state.attractor, mind.setting("anchors")
+    if by == "off":
+        return []
+    relevant = field.relevant_anchors if by == "relevance" else []
+    return sorted([*dict.fromkeys([*relevant, *reversed(field.recent_anchors)])][:ANCHORS_IN_VIEW])
+
+
 def anchors_in_view(draft: Draft) -> Spans:
     mind, field = draft.mind, draft.mind.state.attractor
-    if not field.anchors or mind.setting("anchors") == "off":
+    if not (field.anchors or field.injected) or mind.setting("anchors") == "off":
         return []
-    relevant = field.relevant_anchors if mind.setting("anchors") == "relevance" else []
-    chosen = list(dict.fromkeys([*relevant, *reversed(field.recent_anchors)]))[:ANCHORS_IN_VIEW]
-    lines = (draft.fill("bullet", text=draft.quoted(at, 0.008, 600)) for at in sorted(chosen))
-    return draft.listed("field.anchors", lines)
+    lines = (draft.fill("bullet", text=_opening(draft, at)) for at in chosen_anchors(mind))
+    injected = mind.spans(field.injected) if field.injected else []
+    return draft.joined(draft.listed("field.anchors", lines), injected, by="line_break")
+
+
+def _opening(draft: Draft, anchor: int) -> Spans:
+    """As many whole sentences as fit or, where those say too little, as many whole words."""
+    spans, room = draft.mind.spans(anchor), draft.room(0.01, 600)
+    text = draft.mind.text(anchor)[: room + 1]
+    if len(text) <= room:
+        return spans
+    whole = max((end for _, end in sentence_ranges(text) if end < len(text.rstrip())), default=0)
+    if whole > room // 3:
+        return excerpt(spans, whole)
+    return draft.fill("field.cut", text=excerpt(spans, max(text.rfind(" "), room // 2)))
 
 
 def _is_due(mind: Mind, time: int) -> bool:
@@ -49,52 +84,83 @@ def _is_due(mind: Mind, time: int) -> bool:
 
 
 def _plan(mind: Mind) -> Round:
-    harvest = mind.state.attractor.unharvested[:_MOST_IN_A_CYCLE]
-    return Round([at for at in harvest if mind.text(at).strip()], harvest[-1] if harvest else 0)
+    field = mind.state.attractor
+    return Round(field.planted or field.unharvested)
 
 
 def _cycle(job: Job) -> Event | None:
     for subject in items_of(job):
         _judge(job, subject)
-    is_due = job.mind.state.attractor.cycles % OBSERVE_EVERY == 0
-    observed = job.call("observer", lambda draft: _observation(draft) if is_due else None)
+    observed = job.call("observer", lambda draft: _observation(job, draft))
     return observed if isinstance(observed, Reply) and observed.text.strip() else None
 
 
 def _judge(job: Job, subject: int) -> None:
-    mind, spans = job.mind, tuple(job.mind.spans(subject))
-    job.last = job.opener
-    nearest = job.rank(
-        lambda at: Query("duplicates", at, ("judged", "memories"), spans, 3, RELATED)
-    )
-    if original := _repeats(mind, subject, nearest):
-        job.step(FieldJudged, lambda: _judged(job, subject, "SKIP", f"it repeats {original}"))
+    mind, job.last = job.mind, job.opener
+    nearest = job.rank(lambda cause: _nearest_query(mind, cause, subject))
+    if job.optional(FieldJudged, lambda: _skip(job, subject, _why_pass(mind, subject, nearest))):
         return
-    end = job.call("classifier", lambda draft: _question(draft, subject))
-    if not isinstance(end, Reply):
+    end = classifier.ask(job, mind.spans(subject))
+    if isinstance(end, Reply):
+        classifier.calibrate(job, end)
+        job.step(FieldJudged, lambda: _judged(job, subject, end))
+    elif isinstance(end, ModelFailed) and end.reason in ("refusal", "context"):
+        reason = f"the classifier would not take it ({end.reason})"
+        job.optional(FieldJudged, lambda: _skip(job, subject, reason))
+    else:
         raise stop_for(end)
-    named = set(re.findall(r"\b(?:ANCHOR|DRIFT|SKIP)\b", end.text.upper()))
-    job.step(FieldJudged, lambda: _judged(job, subject, named.pop() if len(named) == 1 else "SKIP"))
 
 
-def _repeats(mind: Mind, subject: int, nearest: Ranking | None) -> int:
+def _is_planted(mind: Mind, subject: int) -> bool:
+    return isinstance(mind.history.event(subject), FieldPlanted)
+
+
+def _nearest_query(mind: Mind, cause: int, subject: int) -> Query | None:
+    if _is_planted(mind, subject) or not mind.text(subject).strip():
+        return None
+    spans = tuple(mind.spans(subject))
+    return Query("duplicates", cause, ("judged", "memories"), spans, _NEAREST, RELATED)
+
+
+def _why_pass(mind: Mind, subject: int, nearest: Ranking | None) -> str:
     """A memory that was made of this very thought is no reason to pass the thought over."""
-    original = duplicate_among(mind, mind.text(subject), nearest)
-    return original if original < subject else 0
+    text = mind.text(subject)
+    if nearest is None:
+        return "" if text.strip() else "it is empty"
+    earlier = replace(nearest, hits=tuple(hit for hit in nearest.hits if hit.position < subject))
+    restated = (hit.position for hit in earlier.hits if _restates(mind, text, hit.position))
+    original = duplicate_among(mind, text, earlier) or next(restated, 0)
+    return f"it repeats {original}" if original else ""
 
 
-def _judged(job: Job, subject: int, verdict: str, reason: str = "") -> FieldJudged:
-    envelope = job.envelope("runtime" if reason else "self")
-    return FieldJudged(**envelope, subject=subject, verdict=verdict, text=reason)
+def _restates(mind: Mind, text: str, other: int) -> bool:
+    """A recalled claim is no fresh evidence of character, whatever is said around it."""
+    claim = mind.text(other)
+    return (
+        isinstance(mind.history.event(other), MemoryWritten)
+        and len(content_words(claim)) >= _WORDS_IN_A_CLAIM
+        and coverage(claim, text) >= _RESTATED
+    )
 
 
-def _question(draft: Draft, subject: int) -> list[Part]:
-    task = draft.fill("field.question", thought=draft.quoted(subject, 0.2, 4000))
-    return [draft.system(self_document(draft), draft.fill("field.system")), part("user", task)]
+def _skip(job: Job, subject: int, reason: str) -> FieldJudged | None:
+    if not reason:
+        return None
+    return FieldJudged(**job.envelope("runtime"), subject=subject, verdict="SKIP", text=reason)
 
 
-def _observation(draft: Draft) -> list[Part]:
+def _judged(job: Job, subject: int, reply: Reply) -> FieldJudged:
+    verdict, score = classifier.verdict(job.mind, reply)
+    envelope = job.envelope("self", reply)
+    if score is not None:
+        envelope["causes"] += (job.mind.state.attractor.calibration,)
+    return FieldJudged(**envelope, subject=subject, verdict=verdict, score=score)
+
+
+def _observation(job: Job, draft: Draft) -> list[Part] | None:
     field = draft.mind.state.attractor
+    if field.cycles % OBSERVE_EVERY or any(_is_planted(job.mind, at) for at in items_of(job)):
+        return None
     task = draft.fill(
         "field.observe",
         anchors=draft.number(field.anchors),

@@ -5,20 +5,18 @@ from math import log
 from msgspec import Struct, field
 
 from mindlog.events import BranchForked, Dream, FieldJudged, Ranking, Thought, WorkBegan
+from mindlog.events.field import FieldCalibrated, FieldPlanted
 from mindlog.projections.folding import on
 
 ANCHORS_IN_VIEW = 5
 _MOST_UNHARVESTED = 120
+_RECENT_ANCHORS = 20  # more than are in view, since a fork may withhold some
 
 
-class Field(Struct):
+class Tally(Struct):
     anchors: int = 0
     drift: int = 0
-    cycles: int = 0
-    last_cycle_time: int = 0
-    unharvested: list[int] = field(default_factory=list)
-    recent_anchors: list[int] = field(default_factory=list)
-    relevant_anchors: list[int] = field(default_factory=list)
+    skipped: int = 0
 
     @property
     def coherence(self) -> float:
@@ -28,25 +26,56 @@ class Field(Struct):
     def basin_depth(self) -> float:
         return log(1 + self.anchors) * self.coherence
 
+    def count(self, verdict: str) -> None:
+        self.anchors += verdict == "ANCHOR"
+        self.drift += verdict == "DRIFT"
+        self.skipped += verdict == "SKIP"
+
+
+class Field(Tally):
+    """A thought stays `unharvested` until it is judged, so a cycle that fails loses none."""
+
+    cycles: int = 0
+    last_cycle_time: int = 0
+    unharvested: list[int] = field(default_factory=list)
+    recent_anchors: list[int] = field(default_factory=list)
+    relevant_anchors: list[int] = field(default_factory=list)
+    calibration: int = 0
+    planted: list[int] = field(default_factory=list)
+    injected: int = 0
+
     @on(Thought, Dream)
     def _thought(self, thought: Thought | Dream) -> None:
-        self.unharvested.append(thought.position)
+        if thought.text:
+            self.unharvested.append(thought.position)
         if len(self.unharvested) > _MOST_UNHARVESTED:
             del self.unharvested[0]
+
+    @on(FieldPlanted)
+    def _planted(self, planted: FieldPlanted) -> None:
+        if planted.place == "anchors":
+            self.injected = planted.position
+        else:
+            self.planted.append(planted.position)
 
     @on(WorkBegan)
     def _began(self, work: WorkBegan) -> None:
         if work.faculty == "field":
             self.cycles += 1
             self.last_cycle_time = work.time
-            self.unharvested = [thought for thought in self.unharvested if thought > work.upto]
+            self.planted = []
+
+    @on(FieldCalibrated)
+    def _calibrated(self, calibration: FieldCalibrated) -> None:
+        self.calibration = calibration.position
 
     @on(FieldJudged)
     def _judged(self, judgement: FieldJudged) -> None:
-        self.drift += judgement.verdict == "DRIFT"
-        if judgement.verdict == "ANCHOR":
-            self.anchors += 1
-            self.recent_anchors = [*self.recent_anchors[1 - ANCHORS_IN_VIEW :], judgement.subject]
+        self.count(judgement.verdict)
+        if judgement.subject in self.unharvested:
+            self.unharvested.remove(judgement.subject)
+        if judgement.verdict == "ANCHOR" and judgement.subject:
+            self.recent_anchors = [*self.recent_anchors[1 - _RECENT_ANCHORS :], judgement.subject]
 
     @on(Ranking)
     def _ranked(self, ranking: Ranking) -> None:
@@ -57,6 +86,6 @@ class Field(Struct):
     def _forked(self, fork: BranchForked) -> None:
         self.unharvested = list(filter(fork.keeps, self.unharvested))
         self.recent_anchors = list(filter(fork.keeps, self.recent_anchors))
-        self.relevant_anchors = []
+        self.relevant_anchors, self.planted, self.injected = [], [], 0
         if fork.blank:
-            self.anchors = self.drift = self.cycles = 0
+            self.anchors = self.drift = self.skipped = self.cycles = self.calibration = 0

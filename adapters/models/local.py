@@ -11,7 +11,8 @@ import httpx2
 import msgspec
 import xllamacpp
 
-from mindlog.adapters.models.openai import STOP_REASONS, ChatUsage
+from mindlog.adapters.models.openai import STOP_REASONS, ChatUsage, first_logprobs
+from mindlog.adapters.models.wire import TOP_LOGPROBS
 from mindlog.domain.ports import Completion, Failure
 from mindlog.events import MindlogError, Usage
 from mindlog.projections.prompts import Prompt
@@ -98,6 +99,8 @@ class Llama:
         }
         if schema := prompt.schema():
             body["json_schema"] = schema
+        if request.logprobs:
+            body["n_probs"] = TOP_LOGPROBS
         self._server.handle_completions(body | {"stream": True, "return_progress": True}, take)
         return _result_of(chunks, self._path.stem)
 
@@ -131,11 +134,13 @@ def _result_of(chunks: list[dict[str, Any]], served: str) -> Completion | Failur
         detail = str(error.get("message", "the reply broke off"))
         return Failure("context" if overflowed else "server", detail, Usage())
     finish = last["choices"][0]["finish_reason"]
+    choices = [choice for chunk in chunks for choice in chunk["choices"]]
     return Completion(
-        text="".join(choice["text"] for chunk in chunks for choice in chunk["choices"]),
+        text="".join(choice["text"] for choice in choices),
         stop=STOP_REASONS.get(finish, finish),
         usage=msgspec.convert(last["usage"], ChatUsage).counted(),
         served=served,
+        logprobs=first_logprobs([choice.get("logprobs") for choice in choices]),
     )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from typing import Annotated
 
 import httpx2
@@ -14,7 +15,7 @@ from mindlog.adapters.models.http_errors import (
     failure_of,
     without_secrets,
 )
-from mindlog.adapters.models.wire import chat_body
+from mindlog.adapters.models.wire import TOP_LOGPROBS, Body, chat_body
 from mindlog.domain.ports import Completion, Failure
 from mindlog.events import Usage
 from mindlog.events.base import Count
@@ -33,8 +34,23 @@ class _Message(Struct):
     reasoning: str | None = None
 
 
+class _Alternative(Struct):
+    token: str
+    logprob: float | None = None
+
+
+class _Token(Struct):
+    token: str = ""
+    top_logprobs: list[_Alternative] | None = None
+
+
+class _Logprobs(Struct):
+    content: list[_Token] | None = None
+
+
 class _Choice(Struct):
     message: _Message
+    logprobs: object = None
     finish_reason: str | None = None
 
 
@@ -72,15 +88,19 @@ class ChatServer:
         self._client = httpx2.Client(base_url=base_url, headers=headers, timeout=timeout)
 
     def complete(self, prompt: Prompt) -> Completion | Failure:
-        result = self._complete(prompt)
+        body = chat_body(prompt)
+        result = self._complete(body)
+        if "logprobs" in body and isinstance(result, Failure) and result.reason == "rejected":
+            # Some servers refuse to give probabilities, and the word alone will do.
+            result = self._complete({key: body[key] for key in body if "logprobs" not in key})
         return without_secrets(result, [self._key]) if isinstance(result, Failure) else result
 
     def close(self) -> None:
         self._client.close()
 
-    def _complete(self, prompt: Prompt) -> Completion | Failure:
+    def _complete(self, body: Body) -> Completion | Failure:
         try:
-            response = self._client.post("chat/completions", json=chat_body(prompt))
+            response = self._client.post("chat/completions", json=body)
         except httpx2.HTTPError as error:
             return connection_failure(error)
         if not response.is_success:
@@ -99,4 +119,20 @@ class ChatServer:
             usage=usage,
             served=reply.model,
             reasoning=message.reasoning_content or message.reasoning or "",
+            logprobs=first_logprobs([reply.choices[0].logprobs]) if "logprobs" in body else {},
         )
+
+
+def first_logprobs(stretches: Sequence[object]) -> dict[str, float]:
+    """The likeliest tokens where the reply's first word begins. In another form, there are none."""
+    try:
+        parsed = msgspec.convert(stretches, list[_Logprobs | None])
+    except msgspec.ValidationError:
+        return {}
+    tokens = (token for stretch in parsed if stretch for token in stretch.content or ())
+    first = next((token for token in tokens if any(map(str.isalnum, token.token))), _Token())
+    return {
+        other.token: other.logprob
+        for other in reversed((first.top_logprobs or [])[:TOP_LOGPROBS])
+        if other.logprob is not None and other.logprob <= 0
+    }

@@ -8,6 +8,8 @@ from mindlog.projections.prompts import Prompt
 
 Body = dict[str, Any]
 
+TOP_LOGPROBS = 20  # the most that OpenAI's protocol allows
+
 _TURN_TAKERS = ("user", "assistant")
 _BOUNDS = frozenset(
     {
@@ -35,6 +37,7 @@ def chat_body(prompt: Prompt) -> Body:
         "model": model_name(request.model),
         "max_tokens": request.max_tokens,
         **request.sampling,
+        **({"logprobs": True, "top_logprobs": TOP_LOGPROBS} if request.logprobs else {}),
         "messages": [{"role": role, "content": text} for role, text in prompt.messages()],
     }
 

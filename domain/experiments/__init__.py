@@ -1,0 +1,1 @@
+"""Experiments on forks of an agent."""
