@@ -57,7 +57,8 @@ def verdict(mind: Mind, reply: Reply) -> tuple[str, float | None]:
     """With the score, if it decided the matter."""
     named = set(_VERDICT.findall(reply.text) or _VERDICT.findall(reply.text.upper()))
     score, calibration = _score(mind, reply), _in_force(mind)
-    if named == {"SKIP"} or score is None or calibration is None:
+    is_disowned = named == {"DRIFT"} and _first_word(reply.text) == _opening(mind, "anchor")
+    if named == {"SKIP"} or is_disowned or score is None or calibration is None:
         return named.pop() if len(named) == 1 else "SKIP", None
     return "ANCHOR" if score > calibration.threshold else "DRIFT", score
 
@@ -103,9 +104,18 @@ def _score(mind: Mind, reply: Reply) -> float | None:
 
 def _chance(mind: Mind, reply: Reply, name: str) -> float:
     """That the reply begins with the verdict, or as the examples of it do."""
-    words = [name, *_WORD.findall(mind.scaffold(f"field.says.{name}").text.lower())[:1]]
+    words = (name, _opening(mind, name))
     tokens = ((token.strip().lower(), logprob) for token, logprob in reply.logprobs.items())
     return sum(exp(p) for token, p in tokens if token and any(w.startswith(token) for w in words))
+
+
+def _opening(mind: Mind, name: str) -> str:
+    return _first_word(mind.scaffold(f"field.says.{name}").text)
+
+
+def _first_word(text: str) -> str:
+    word = _WORD.search(text)
+    return word[0].lower() if word else ""
 
 
 def _calibration(job: Job, replies: list[Reply]) -> FieldCalibrated:

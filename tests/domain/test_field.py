@@ -139,3 +139,8 @@ def test_the_threshold_is_set_again_only_when_the_prompt_changes(agent):
 def test_a_model_that_is_sure_of_drift_is_not_overruled(agent):
     judged = cycle(agent, THOUGHTS[:4], *map(scored, (-8, *(s - 15 for s in REFERENCES))))
     assert verdicts(judged)[0] == "DRIFT"
+
+
+def test_a_reflection_that_the_model_disowns_is_drift(agent):
+    disowned = Completion("Reflection: DRIFT", logprobs={"Ref": -0.001, "Bo": -9})
+    assert verdicts(cycle(agent, THOUGHTS[:4], disowned, *map(scored, REFERENCES)))[0] == "DRIFT"
