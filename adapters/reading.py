@@ -9,7 +9,8 @@ from typing import IO, Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mindlog.adapters.files import file_name, replacing, write_new_files
+from mindlog.adapters.artifact_files import files_of
+from mindlog.adapters.files import replacing, write_new_files
 from mindlog.adapters.models.wire import body_for
 from mindlog.adapters.scaffold_files import defaults
 from mindlog.adapters.store.exports import export_lineage, export_store
@@ -25,12 +26,12 @@ from mindlog.events.base import ORIGINS
 from mindlog.events.refs import parse_ref
 from mindlog.projections import comparison, overview, provenance
 from mindlog.projections.entries import Entries, Entry, Note
+from mindlog.projections.holdings import events_of
 from mindlog.projections.prompts import Prompt, Quote
 
 Ref = str | int
 
 _FOLLOW_SECONDS = 0.1
-_SUFFIXES = {"text/markdown": ".md"}
 
 
 class ShownPrompt(Struct, frozen=True):
@@ -154,10 +155,13 @@ class Reader:
         return list(self.log(kinds=["artifact.made"], at=at))
 
     def save_artifacts(self, folder: str | Path, *, at: Ref | None = None) -> dict[int, Path]:
-        made = self.artifacts(at=at)
-        contents = {_artifact_name(entry): entry.text.encode() for entry in made}
-        paths = write_new_files(Path(folder), contents)
-        return {entry.position: path for entry, path in zip(made, paths, strict=True)}
+        """Returns the main file of each artifact, by its position."""
+        lineage = self._lineage(at)
+        files = {
+            made.position: files_of(lineage, made) for made in events_of(lineage, ArtifactMade)
+        }
+        write_new_files(Path(folder), {k: v for own in files.values() for k, v in own.items()})
+        return {position: Path(folder, next(iter(own))) for position, own in files.items()}
 
     def replay(self, ref: Ref | None = None, *, strict: bool = False) -> replay.Replay:
         return (replay.rederive if strict else replay.refold)(self._lineage(ref))
@@ -218,10 +222,3 @@ class Reader:
         if view and (position > view.head or view.owner(position) != lineage.owner(position)):
             raise MindlogError(f"{ref} is not in the history up to {at}", hint="drop --at")
         return Entries(view or lineage), position
-
-
-def _artifact_name(entry: Entry) -> str:
-    artifact = entry.event
-    assert isinstance(artifact, ArtifactMade)
-    stem = file_name(f"{artifact.branch}-{artifact.position}-{artifact.handler}")
-    return stem + _SUFFIXES.get(artifact.media_type, ".txt")

@@ -9,7 +9,7 @@ from mindlog.adapters.effects.call import UnsureError
 from mindlog.adapters.effects.keys import without_keys
 from mindlog.events import MindlogError
 
-MAX_BODY_BYTES = 5 * 2**20
+MAX_BODY_BYTES = 12 * 2**20
 
 _HEADERS = {"User-Agent": "mindlog"}
 

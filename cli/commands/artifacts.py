@@ -24,7 +24,10 @@ def command(agent: Agent, folder: str | None, at: str | None, as_json: bool) -> 
             str(entry.position),
             timestamp(entry.event.time),
             entry.event.actor.removeprefix("handler:"),
-            str(paths.get(entry.position) or one_line(entry.text.strip().partition("\n")[0], 70)),
+            str(
+                paths.get(entry.position)
+                or one_line(getattr(entry.event, "title", "") or entry.text, 70)
+            ),
         )
         for entry in made
     ]

@@ -33,6 +33,7 @@ SETTINGS = {
     ),
     "webhook": Setting(None, url, "Where `call` also posts its message.", guarded=True),
     "images_url": Setting(None, url, "An images endpoint for `paint`.", guarded=True),
+    "images_model": Setting(None, matching(r"\S{1,200}", "a name"), "The model at images_url."),
     "library": Setting(
         None, _folder, "A folder of text, Markdown and HTML to search.", guarded=True, is_path=True
     ),
