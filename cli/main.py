@@ -24,7 +24,17 @@ COMMANDS = {
         "config",
         "scaffold",
     ),
-    "Look": ("status", "log", "show", "self", "agenda", "memory", "chronicle", "artifacts"),
+    "Look": (
+        "status",
+        "log",
+        "show",
+        "self",
+        "agenda",
+        "field",
+        "memory",
+        "chronicle",
+        "artifacts",
+    ),
     "Who caused it": ("why", "impact", "blame", "annotate"),
     "History": (
         "replay",
@@ -37,7 +47,7 @@ COMMANDS = {
         "import",
         "redact",
     ),
-    "Audit": ("lint",),
+    "Audit": ("lint", "probe"),
     "Serve": ("mcp",),
 }
 

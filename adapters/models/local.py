@@ -11,7 +11,8 @@ import httpx2
 import msgspec
 import xllamacpp
 
-from mindlog.adapters.models.openai import STOP_REASONS, ChatUsage
+from mindlog.adapters.models.openai import STOP_REASONS, ChatUsage, first_logprobs
+from mindlog.adapters.models.wire import TOP_LOGPROBS
 from mindlog.domain.ports import Completion, Failure
 from mindlog.events import MindlogError, Usage
 from mindlog.projections.prompts import Prompt
@@ -58,29 +59,10 @@ class Llama:
             self._stop()
 
     def _start(self, template: str) -> None:
-        """The server always opens a loopback port, so it gets a key that nobody else has."""
-        key = secrets.token_hex(32)
         params = xllamacpp.CommonParams()
-        params.model.path, params.chat_template = str(self._path), template
-        params.n_ctx, params.n_parallel, params.n_batch = self._wanted_window, 1, _BATCH_TOKENS
-        params.cache_ram_mib = _PROMPT_CACHE_MIB
-        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
-        params.api_keys, params.cors_origins = [key], ""
-        params.ui = params.endpoint_slots = params.warmup = False
-        params.verbosity = -1
-        try:
-            self._server = xllamacpp.Server(params)
-        except RuntimeError as error:
-            raise MindlogError(
-                f"llama.cpp cannot load {self._path}: {error}",
-                hint="check that it is a whole GGUF file of a chat model",
-            ) from error
-        self._http = httpx2.Client(
-            base_url=self._server.listening_address,
-            headers={"Authorization": f"Bearer {key}"},
-            trust_env=False,
-            timeout=60,
-        )
+        params.chat_template, params.cache_ram_mib = template, _PROMPT_CACHE_MIB
+        params.n_ctx, params.n_batch = self._wanted_window, _BATCH_TOKENS
+        self._server, self._http = serve(self._path, params, "a chat model")
 
     def _stop(self) -> None:
         self._http.close()
@@ -121,8 +103,31 @@ class Llama:
         }
         if schema := prompt.schema():
             body["json_schema"] = schema | _FIXED_WHITESPACE
+        if request.logprobs:
+            body["n_probs"] = TOP_LOGPROBS
         self._server.handle_completions(body | {"stream": True, "return_progress": True}, take)
         return _result_of(chunks, self._path.stem)
+
+
+def serve(path: Path, params: Any, expected: str) -> tuple[Any, httpx2.Client]:
+    """The server always opens a loopback port, so it gets a key that nobody else has."""
+    key = secrets.token_hex(32)
+    params.model.path, params.n_parallel = str(path), 1
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+    params.api_keys, params.cors_origins = [key], ""
+    params.ui = params.endpoint_slots = params.warmup = False
+    params.verbosity = -1
+    try:
+        server = xllamacpp.Server(params)
+    except RuntimeError as error:
+        raise MindlogError(
+            f"llama.cpp cannot load {path}: {error}",
+            hint=f"check that it is a whole GGUF file of {expected}",
+        ) from error
+    headers = {"Authorization": f"Bearer {key}"}
+    return server, httpx2.Client(
+        base_url=server.listening_address, headers=headers, trust_env=False, timeout=60
+    )
 
 
 def _result_of(chunks: list[dict[str, Any]], served: str) -> Completion | Failure:
@@ -133,11 +138,13 @@ def _result_of(chunks: list[dict[str, Any]], served: str) -> Completion | Failur
         detail = str(error.get("message", "the reply broke off"))
         return Failure("context" if overflowed else "server", detail, Usage())
     finish = last["choices"][0]["finish_reason"]
+    choices = [choice for chunk in chunks for choice in chunk["choices"]]
     return Completion(
-        text="".join(choice["text"] for chunk in chunks for choice in chunk["choices"]),
+        text="".join(choice["text"] for choice in choices),
         stop=STOP_REASONS.get(finish, finish),
         usage=msgspec.convert(last["usage"], ChatUsage).counted(),
         served=served,
+        logprobs=first_logprobs([choice.get("logprobs") for choice in choices]),
     )
 
 

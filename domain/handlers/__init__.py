@@ -1,7 +1,24 @@
 """What the agent can do. A handler is registered by its line here."""
 
-from mindlog.domain.handlers import build, compose, paint
-from mindlog.domain.handlers import attention, call, goal, idle, read, remember, revise_self, write
+from msgspec.structs import replace
+
+from mindlog.domain.handlers import (
+    attention,
+    build,
+    call,
+    compose,
+    external,
+    goal,
+    idle,
+    paint,
+    publish,
+    read,
+    remember,
+    research,
+    revise_self,
+    search,
+    write,
+)
 from mindlog.domain.handlers.steps import Handler
 from mindlog.domain.mind import Mind
 from mindlog.domain.prompts import Draft, Spans
@@ -11,6 +28,9 @@ HANDLERS: dict[str, Handler] = {
     "build": build.HANDLER,
     "paint": paint.HANDLER,
     "compose": compose.HANDLER,
+    "search": search.HANDLER,
+    "research": research.HANDLER,
+    "publish": publish.HANDLER,
     "call": call.HANDLER,
     "read": read.HANDLER,
     "remember": remember.HANDLER,
@@ -22,7 +42,11 @@ HANDLERS: dict[str, Handler] = {
 
 
 def handler_for(mind: Mind, name: str) -> Handler | None:
-    return HANDLERS.get(name)
+    handler = HANDLERS.get(name) or external.handler_for(mind, name)
+    if handler and name in ("search", "research"):
+        calls_models = name == "research" or search.reads_the_web(mind)
+        return replace(handler, outward=not mind.setting("library"), calls_models=calls_models)
+    return handler
 
 
 def why_unavailable(mind: Mind, name: str) -> str:
@@ -38,7 +62,7 @@ def why_unavailable(mind: Mind, name: str) -> str:
 def available(mind: Mind) -> list[str]:
     if mind.setting("intents") == "off":
         return []
-    names = (*HANDLERS, *mind.state.actions.external)
+    names = HANDLERS | mind.state.actions.external
     return [name for name in names if not why_unavailable(mind, name)]
 
 
