@@ -4,6 +4,7 @@ It forks them from one process that has imported all that they need and never op
 so that a kill costs little. They write what was acknowledged to them to the file `acknowledged`.
 """
 
+import gc
 import json
 import os
 import random
@@ -18,23 +19,26 @@ from itertools import count
 
 import mindlog
 from mindlog.adapters.effects import EFFECTS
-from support.simulation import CALL, Improviser, improvising
+from support.simulation import BUSY, CALL, Improviser, improvising
 from support.stores import crash_server
 
 _FIRST_STEP_SECONDS = 120
 
 
-def run(agent, seed, acknowledge):
+def _model(seed):
     model = Improviser(seed, intent_rate=0.7, intents=[CALL, CALL, "I will write a poem about {}."])
     model._gatekeeper = lambda _: "approve"
-    stopped = improvising(agent, model).run(fast=True, on_event=acknowledge)
-    raise AssertionError(stopped)
+    return model
+
+
+def run(agent, seed, acknowledge):
+    raise AssertionError(improvising(agent, _model(seed)).run(fast=True, on_event=acknowledge))
 
 
 def say(agent, seed, acknowledge):
     for number in count():
         acknowledge(agent.say(f"Message {seed}.{number}"))
-        time.sleep(0.05)
+        time.sleep(0.15)
 
 
 def read(agent, seed, acknowledge):
@@ -42,7 +46,7 @@ def read(agent, seed, acknowledge):
         agent.status()
         for entry in agent.log(last=3, kinds=["thought", "operator"]):
             acknowledge(entry)
-        time.sleep(0.05)
+        time.sleep(0.15)
 
 
 class Child:
@@ -64,8 +68,10 @@ class Child:
 
 def _live(work, store, seed, to_parent):
     file, steps = os.open("acknowledged", os.O_WRONLY | os.O_APPEND | os.O_CREAT), count()
+    parent = os.getppid()
 
     def acknowledge(entry):
+        assert os.getppid() == parent, "it must not outlive the test"
         os.write(file, f"\n{entry.position} {entry.hash}.".encode())
         if (work is not run or entry.kind == "thought") and not next(steps):
             os.write(to_parent, b"!")
@@ -112,8 +118,17 @@ def main(store, kills, seed, restarts):
     print(json.dumps(killed))
 
 
-if __name__ == "__main__":
+def warm_up(store):
+    """Patterns are compiled and modules imported on first use, so a scratch agent goes first."""
+    improvising(mindlog.init("scratch", changes=BUSY), _model(0)).run(20, fast=True)
     import_module(EFFECTS["webhook"])
-    if "://" in sys.argv[1]:
+    import_module("httpx2").Client().close()
+    if "://" in store:
         import_module("mindlog.adapters.store.postgres")
+    gc.collect()
+    gc.freeze()
+
+
+if __name__ == "__main__":
+    warm_up(sys.argv[1])
     main(sys.argv[1], *map(int, sys.argv[2:]))
