@@ -24,9 +24,21 @@ COMMANDS = {
         "config",
         "scaffold",
     ),
-    "Look": ("status", "log", "show", "self", "agenda", "memory", "chronicle", "artifacts"),
+    "Look": (
+        "status",
+        "log",
+        "show",
+        "self",
+        "agenda",
+        "field",
+        "memory",
+        "chronicle",
+        "artifacts",
+    ),
     "Who caused it": ("why", "impact", "blame", "annotate"),
     "History": ("replay", "fork", "branches", "diff", "ask", "verify", "export", "import"),
+    "Audit": ("lint", "probe"),
+    "Serve": ("mcp",),
 }
 
 

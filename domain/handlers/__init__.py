@@ -4,10 +4,13 @@ from msgspec.structs import replace
 
 from mindlog.domain.handlers import (
     attention,
+    build,
     call,
+    compose,
     external,
     goal,
     idle,
+    paint,
     publish,
     read,
     remember,
@@ -22,6 +25,9 @@ from mindlog.domain.prompts import Draft, Spans
 
 HANDLERS: dict[str, Handler] = {
     "write": write.HANDLER,
+    "build": build.HANDLER,
+    "paint": paint.HANDLER,
+    "compose": compose.HANDLER,
     "search": search.HANDLER,
     "research": research.HANDLER,
     "publish": publish.HANDLER,
