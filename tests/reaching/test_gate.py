@@ -3,6 +3,7 @@ import json
 import pytest
 
 import mindlog
+from mindlog.adapters.effects.exchange import MAX_BODY_BYTES
 from mindlog.domain.ports import Completion, Failure
 from support.commands import QUIET, as_options, wait_for
 from support.reaching import APPROVE, HOLD, REFUSE, approved, folder, last, whole_log, words_to
@@ -83,7 +84,7 @@ def test_turning_outward_off_stops_what_was_held(agent, site):
         ((307, "", {"location": "/elsewhere"}), "failed"),
         ((504, "late"), "unknown"),
         ((200, "cut", {"content-length": "99"}), "unknown"),
-        ((200, "x" * 6 * 2**20), "unknown"),
+        ((200, "x" * (MAX_BODY_BYTES + 1)), "unknown"),
         ("hang", "unknown"),
     ],
     ids=["missing", "redirect", "proxy", "broken", "oversized", "hanging"],

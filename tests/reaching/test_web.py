@@ -5,6 +5,7 @@ import pytest
 from mindlog import MindlogError
 from mindlog.adapters.effects import web
 from mindlog.adapters.effects.addresses import is_public
+from mindlog.adapters.effects.exchange import MAX_BODY_BYTES
 
 NOT_PUBLIC = """
     127.0.0.1 127.9.9.9 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.169.254 100.100.100.200
@@ -63,7 +64,10 @@ def test_a_name_is_resolved_once_so_it_cannot_be_rebound(site, public, monkeypat
     ("answer", "problem"),
     [
         ((302, "", {"location": "/"}), "redirects more than 5"),
-        ((200, gzip.compress(bytes(9 * 2**20)), {"content-encoding": "gzip"}), "larger than"),
+        (
+            (200, gzip.compress(bytes(MAX_BODY_BYTES + 1)), {"content-encoding": "gzip"}),
+            "larger than",
+        ),
         ((200, b"\x89PNG", {"content-type": "image/png"}), "not text"),
         ((404, "gone"), "HTTP 404"),
     ],
