@@ -6,7 +6,7 @@ from mindlog.adapters.branching import Answer, Branching
 from mindlog.adapters.effects import external
 from mindlog.adapters.reading import Ref
 from mindlog.domain import operator
-from mindlog.domain.handlers import HANDLERS
+from mindlog.domain.handlers import HANDLERS, handler_for
 from mindlog.domain.mind import Mind
 from mindlog.domain.settings.models import ROLES
 from mindlog.events import Event, MindlogError
@@ -39,7 +39,7 @@ class Agent(Branching):
                 found = external.registrations(mind, self.report)
             if any(getattr(event, "name", "") == handler for event in found):
                 self._append(lambda _: found)
-        known = HANDLERS.get(handler)
+        known = handler_for(self._journal().mind, handler)
         return self._submit(
             lambda mind: operator.commanded(mind, self.operator, handler, text),
             ROLES if known is None or known.calls_models else (),
@@ -56,8 +56,10 @@ class Agent(Branching):
 
     def review(self, ref: Ref, *, approve: bool, note: str = "") -> list[Entry]:
         position = self._own_position(ref)
+        held = [waiting.handler for waiting in self.reviews() if waiting.position == position]
         return self._submit(
-            lambda mind: operator.reviewed(mind, self.operator, position, approve, note), ()
+            lambda mind: operator.reviewed(mind, self.operator, position, approve, note),
+            ROLES if approve and any(map(_goes_on_with_a_model, held)) else (),
         )
 
     def annotate(self, ref: Ref, text: str, *, retract: bool = False) -> Entry:
@@ -94,3 +96,7 @@ class Agent(Branching):
                 f"{ref} is not a memory that stands", hint="`mindlog memory` lists those that do"
             )
         return position
+
+
+def _goes_on_with_a_model(handler: str) -> bool:
+    return handler in HANDLERS and HANDLERS[handler].calls_models_after_the_gate

@@ -10,6 +10,7 @@ from mindlog.events import (
     IntentDeclined,
     IntentFound,
     OperatorCommanded,
+    Span,
 )
 from mindlog.events.refs import SECOND
 from mindlog.projections.history import expect, span_of
@@ -43,7 +44,8 @@ def dispatch(mind: Mind) -> ActionDispatched | IntentDeclined | None:
 
 
 def carry_out(job: Job, dispatched: ActionDispatched) -> ActionFinished:
-    result, recalled, outcome, text = None, None, "ok", ""
+    result, recalled, outcome = None, None, "ok"
+    text: Span | str = ""
     try:
         handler = handler_for(job.mind, dispatched.handler)
         if handler is None:

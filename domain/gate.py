@@ -48,7 +48,7 @@ def clear_if(
     if judged is None:
         return False
     if judged.verdict == "refuse":
-        raise Stop("refused", f"the gatekeeper refused: {judged.text}")
+        raise Stop("refused", "the gatekeeper refused")
     if job.optional(ReviewOpened, lambda: _review(job, subject, judged, needs_operator)):
         answer = job.wait(OperatorReviewed)
         if not answer.approved:

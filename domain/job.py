@@ -29,8 +29,10 @@ from mindlog.events import (
     Part,
     Ranking,
     Reply,
+    Span,
     WorkBegan,
 )
+from mindlog.projections.history import span_of
 
 E = TypeVar("E", bound=Event)
 T = TypeVar("T")
@@ -51,7 +53,7 @@ class Pending(Exception):
 class Stop(Exception):
     """Ends the job without a result."""
 
-    def __init__(self, outcome: str, text: str) -> None:
+    def __init__(self, outcome: str, text: Span | str) -> None:
         self.outcome, self.text = outcome, text
 
 
@@ -156,7 +158,7 @@ class Job:
         if not isinstance(end, EffectReturned):
             raise stop_for(end)
         if end.outcome != "ok":
-            raise Stop(end.outcome, end.text)
+            raise Stop(end.outcome, span_of(end))
         return end
 
     def _request(self, role: str, prompting: Prompting) -> ModelRequested | None:

@@ -78,7 +78,8 @@ def _action_result(draft: Draft, end: ActionFinished) -> Spans:
     brief = draft.quoted(dispatch.position, _SHARE, _BRIEF_CHARACTERS)
     if end.outcome != "ok":
         reason = draft.quoted(end.position, _SHARE, _BRIEF_CHARACTERS)
-        return draft.fill("news.unfinished", brief=brief, reason=reason)
+        name = "news.unfinished" if isinstance(end.text, str) else "news.failed_outside"
+        return draft.fill(name, brief=brief, reason=reason)
     handler, told = handler_for(draft.mind, end.handler), list[Spans]()
     if dispatch.origin == "operator":
         told.append(draft.fill("news.commanded", brief=brief))

@@ -22,6 +22,7 @@ from mindlog.events import (
     OperatorAsked,
     OperatorChatted,
     OperatorRequested,
+    Span,
     WorkBegan,
     WorkEnded,
 )
@@ -94,7 +95,8 @@ def is_under_way(mind: Mind, source: int) -> bool:
 
 
 def _work(mind: Mind, opener: WorkBegan) -> WorkEnded:
-    job, result, outcome, text = Job(mind, opener), None, "ok", ""
+    job, result, outcome = Job(mind, opener), None, "ok"
+    text: Span | str = ""
     try:
         if opener.faculty not in FACULTIES:
             raise Stop("failed", "there is no such faculty")

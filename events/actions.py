@@ -54,4 +54,4 @@ class ActionFinished(Decision, frozen=True, kw_only=True, tag="action.finished")
     outcome: str
     result: Count = 0
     recalled: Count = 0
-    text: str = ""
+    text: Span | str = ""

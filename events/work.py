@@ -21,7 +21,7 @@ class WorkEnded(Decision, frozen=True, kw_only=True, tag="work.ended"):
     faculty: str
     outcome: str
     result: Count = 0
-    text: str = ""
+    text: Span | str = ""
 
 
 class EffectRequested(Decision, frozen=True, kw_only=True, tag="effect.requested"):

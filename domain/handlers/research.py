@@ -89,4 +89,10 @@ def _findings(draft: Draft, results: list[EffectReturned]) -> list[Spans]:
     return list(kept.values())
 
 
-HANDLER = Handler(_research, news="news.researched", result_characters=6000, is_set_up=has_sources)
+HANDLER = Handler(
+    _research,
+    news="news.researched",
+    result_characters=6000,
+    is_set_up=has_sources,
+    calls_models_after_the_gate=True,
+)

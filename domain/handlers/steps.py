@@ -25,6 +25,7 @@ class Handler(Struct, frozen=True):
     result_characters: int = 240
     outward: bool = False
     calls_models: bool = True
+    calls_models_after_the_gate: bool = False
     is_set_up: Callable[[Mind], bool] = lambda _: True
 
 

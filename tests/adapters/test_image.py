@@ -59,9 +59,9 @@ def test_with_outward_off_it_paints_by_itself(agent, server):
     [
         (picture(b"<svg/>"), "no PNG"),
         ((200, {"data": []}), "no b64_json"),
-        ((200, b" " * 13 * 2**20), "too large"),
+        ((200, b" " * 13 * 2**20), "larger than"),
         ((307, "", {"location": "/elsewhere"}), "HTTP 307"),
-        ((401, f"{KEY} is wrong"), "[key] is wrong"),
+        ((401, {"error": f"{KEY} is wrong"}), "[key] is wrong"),
     ],
     ids=range(5),
 )
@@ -69,7 +69,8 @@ def test_a_bad_answer_is_a_recorded_failure(agent, server, answer, reason):
     server.queue.append(answer)
     log = paint(agent)
     end = log.one("action.finished")
-    assert end.event.outcome == "failed" and reason in end.text
+    assert reason in end.text
+    assert end.event.outcome == ("unknown" if reason == "larger than" else "failed")
     assert len(server.bodies) == 1
     assert not any(KEY.encode() in entry.line for entry in log)
 
