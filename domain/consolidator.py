@@ -1,5 +1,7 @@
 """The consolidator's timer, and its second phase: writing what was staged, or holding it."""
 
+import re
+
 from mindlog.domain import selector
 from mindlog.domain.faculty import Faculty
 from mindlog.domain.gate import MOST_REVIEWS
@@ -24,6 +26,8 @@ from mindlog.projections.wording import coverage
 
 FIRST_AFTER = 6
 GROUNDED = 0.6
+
+_ABOUT_ITSELF = re.compile(r"(?:I am|I['’]m|My name|The agent is|The agent's name)\b")
 
 
 def _is_due(mind: Mind, time: int) -> bool:
@@ -120,7 +124,8 @@ def _why_dropped(mind: Mind, item: MemoryStaged, nearest: Ranking | None) -> tup
 def _doubt(mind: Mind, item: MemoryStaged) -> str:
     if item.confidence < mind.number("min_confidence"):
         return f"its confidence is only {item.confidence:.2f}"
-    if item.category != "identity" or is_heading(item.text):
+    is_claim = item.category == "identity" or _ABOUT_ITSELF.match(item.text)
+    if not is_claim or is_heading(item.text):
         return ""
     sources = map(mind.history.event, item.sources)
     own_words = " ".join(source.text for source in sources if isinstance(source, Thought))

@@ -55,7 +55,7 @@ def system_part(draft: Draft) -> Part:
         inheritance(draft),
         draft.fill("monologue.system"),
         draft.fill("monologue.acting", handlers=handlers) if handlers else [],
-        draft.verbatim("monologue.examples"),
+        draft.verbatim("monologue.closing"),
     )
 
 

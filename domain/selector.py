@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mindlog.domain.faculty import Round, items_of
 from mindlog.domain.job import Job
@@ -122,7 +123,8 @@ def _prompt(job: Job, draft: Draft) -> list[Part]:
 
 
 def _staged(job: Job, item: _Item, reply: Event) -> Decision:
-    mind, text = job.mind, _whole_sentences(" ".join(item.text.split()))
+    mind, item = job.mind, _filed(job.mind, item)
+    text = _whole_sentences(item.text)
     listing = dict(enumerate(map(mind.history.event, items_of(job)), 1))
     read = {n: event.position for n, event in listing.items() if _is_experience(event)}
     sources = _sources(mind, text, {read[n] for n in item.sources if n in read}, read.values())
@@ -135,15 +137,26 @@ def _staged(job: Job, item: _Item, reply: Event) -> Decision:
         return MemoryDropped(**job.envelope("runtime", reply), reason="malformed", text=text)
     if not sources:
         return MemoryDropped(**job.envelope("runtime", reply), reason="unsourced", text=text)
+    heading = dict(enumerate(_headings(mind), 1)).get(item.section or 0, "")
     return MemoryStaged(
         **job.envelope("consolidator", reply),
-        category=item.kind,
+        category="note" if item.kind == "correction" and not replaces else item.kind,
         confidence=min(max(item.confidence, 0.0), 1.0) if item.confidence == item.confidence else 0,
         sources=sources,
         replaces=replaces if item.kind not in ("note", "lesson") else 0,
-        heading=_heading(mind, item.section) if item.kind == "identity" else "",
+        heading=heading if item.kind == "identity" else "",
         text=text,
     )
+
+
+def _filed(mind: Mind, item: _Item) -> _Item:
+    """A small model names the section in the text, and takes the kinds in turn."""
+    text = " ".join(item.text.split())
+    label, colon, rest = text.partition(": ")
+    for number, heading in enumerate(_headings(mind), 1):
+        if colon and label.strip("#* 0123456789").casefold() == heading.casefold():
+            return replace(item, kind="identity", section=number, text=rest)
+    return replace(item, text=text)
 
 
 def _sources(mind: Mind, text: str, cited: set[int], read: Iterable[int]) -> tuple[int, ...]:
@@ -162,8 +175,6 @@ def _whole_sentences(text: str) -> str:
     return text[: ends[-2]] if is_cut and len(text) > _NEAR_THE_BOUND else text
 
 
-def _heading(mind: Mind, section: int | None) -> str:
+def _headings(mind: Mind) -> list[str]:
     sections = mind.scaffold("consolidation.sections").text
-    ranges = dict(enumerate(line_ranges(sections), 1))
-    start, end = ranges.get(section or 0, (0, 0))
-    return sections[start:end].strip("# ")
+    return [sections[start:end].strip("# ") for start, end in line_ranges(sections)]

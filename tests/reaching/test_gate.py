@@ -100,7 +100,7 @@ def test_a_bad_answer_is_recorded_never_retried_and_the_loop_goes_on(agent, site
 def test_the_key_is_sent_and_never_logged(agent, site, monkeypatch):
     monkeypatch.setenv("MINDLOG_WEBHOOK_KEY", "hook-secret-1")
     site.pages["/hook"] = 401, {"error": "hook-secret-1 is wrong"}
-    assert "[key] is wrong" in approved(agent, "call", "Hello").text
+    assert "[key] is wrong" in agent.show(approved(agent, "call", "Hello").position).text
     assert site.seen[0][2]["authorization"] == "Bearer hook-secret-1"
     assert "hook-secret-1" not in whole_log(agent)
 
