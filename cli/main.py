@@ -37,7 +37,8 @@ COMMANDS = {
     ),
     "Who caused it": ("why", "impact", "blame", "annotate"),
     "History": ("replay", "fork", "branches", "diff", "ask", "verify", "export", "import"),
-    "Audit": ("probe",),
+    "Audit": ("lint", "probe"),
+    "Serve": ("mcp",),
 }
 
 
