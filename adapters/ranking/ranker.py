@@ -14,13 +14,15 @@ from mindlog.adapters.ranking.words import WordIndex
 from mindlog.domain.mind import Mind
 from mindlog.domain.ports import Query
 from mindlog.events import Hit, MemoryRecalled, MindlogError, Ranking, RankingMade
-from mindlog.projections.history import History, text_in
+from mindlog.projections.history import BrokenReferenceError, History, text_in
 from mindlog.projections.holdings import Among, Holdings
 
 if TYPE_CHECKING:
     from mindlog.adapters.ranking.meaning import Embeddings
 
 _MOST_EMBEDDED_UNDER_LOCK = 16
+# For the whole process: each turn of a chat has a ranker of its own, and would try and tell anew.
+_unusable: set[Path] = set()
 
 
 class Index(Protocol):
@@ -44,7 +46,6 @@ class Ranker:
     def __init__(self, history: History, cache: Path, report: Callable[[str], None]) -> None:
         self._history, self._vectors, self._report = history, cache.parent / "vectors", report
         self._embeddings: dict[str, Embeddings] = {}
-        self._unusable: set[str] = set()
         self.forget()
 
     def prepare(self, mind: Mind, *, thinks: bool) -> None:
@@ -89,7 +90,7 @@ class Ranker:
             self._report(f"Embedding texts for recall by meaning: {left:,} to go.")
 
         method = method_of(mind)
-        if method != WORDS and method not in self._unusable:
+        if method != WORDS and gguf_path(method) not in _unusable:
             with self._or_words(method):
                 gguf_for(method, self._report, embeds=True)
                 for name in among:
@@ -113,7 +114,7 @@ class Ranker:
         return ranked(WORDS)
 
     def _is_ready(self, mind: Mind, method: str, among: Sequence[Among]) -> bool:
-        if method == WORDS or method in self._unusable or not gguf_path(method).is_file():
+        if method == WORDS or (file := gguf_path(method)) in _unusable or not file.is_file():
             return False
         indexes = (self._index(mind, method, name) for name in among)
         return all(index.catch_up(_MOST_EMBEDDED_UNDER_LOCK, lambda _: None) for index in indexes)
@@ -131,8 +132,10 @@ class Ranker:
     def _or_words(self, method: str) -> Iterator[None]:
         try:
             yield
+        except BrokenReferenceError:
+            raise
         except MindlogError as error:
-            self._unusable.add(method)
+            _unusable.add(gguf_path(method))
             self._report(f"Ranking by words, for want of {method}: {error}")
 
     def _index(self, mind: Mind, method: str, name: Among) -> Index:

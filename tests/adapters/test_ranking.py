@@ -89,6 +89,7 @@ def test_a_damaged_cache_heals(agent, embedded, damage):
 
 def test_without_the_model_it_says_so_once_and_ranks_by_words(agent):
     assert recall(agent, "How cold is the sea?") == ("words", ["The sea is cold."])
+    recall(agent)
     assert sum("Ranking by words" in line for line in agent.reports) == 1
 
 
