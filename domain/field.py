@@ -78,8 +78,8 @@ def _is_due(mind: Mind, time: int) -> bool:
     field, gap = mind.state.attractor, mind.number("field_minutes") * 60 * SECOND
     if not gap or not field.unharvested:
         return False
-    if field.cycles:
-        return time - field.last_cycle_time >= gap
+    if field.cycles:  # from tick to tick, or the time that a thought takes would put it off by one
+        return time - mind.history.event(field.last_cycle_cause).time >= gap
     return len(field.unharvested) >= FIRST_AFTER
 
 

@@ -36,7 +36,7 @@ class Field(Tally):
     """A thought stays `unharvested` until it is judged, so a cycle that fails loses none."""
 
     cycles: int = 0
-    last_cycle_time: int = 0
+    last_cycle_cause: int = 0
     unharvested: list[int] = field(default_factory=list)
     recent_anchors: list[int] = field(default_factory=list)
     relevant_anchors: list[int] = field(default_factory=list)
@@ -62,7 +62,7 @@ class Field(Tally):
     def _began(self, work: WorkBegan) -> None:
         if work.faculty == "field":
             self.cycles += 1
-            self.last_cycle_time = work.time
+            self.last_cycle_cause = work.cause or work.position
             self.planted = []
 
     @on(FieldCalibrated)

@@ -53,7 +53,12 @@ def test_fifteen_anchors_and_two_of_drift(agent):
 
 
 def test_a_new_agent_is_judged_early_and_then_by_the_quarter_hour(agent):
-    agent.think(*THOUGHTS, "One more.")
+    def take_a_while(entry):
+        if entry.kind == "model.requested" and entry.event.role == "thinker":
+            agent.wait(seconds=5)
+
+    agent.will_reply("thinker", *THOUGHTS, "One more.")
+    agent.run(19, fast=True, on_event=take_a_while)
     first, second = field(agent).trend
     assert second.time - first.time == 15 * 60 * 10**6
     assert (first.judged.skipped, second.judged.skipped) == (4, 15)
