@@ -41,7 +41,7 @@ def scored(score):
 
 def anchors_seen(agent, entry):
     text = "\n\n".join(m["content"] for m in agent.prompt(entry.position).request["messages"])
-    shown = text.partition("most your own:\n")[2].partition("\n\n")[0]
+    shown = text.partition("needs no reply:\n")[2].partition("\n\n")[0]
     return [line.removeprefix("- ") for line in shown.splitlines()]
 
 
