@@ -9,7 +9,7 @@ from typing import Self
 from msgspec import Struct
 
 from mindlog.adapters import scaffold_files
-from mindlog.adapters.models.pool import pin_files
+from mindlog.adapters.models.pool import check_model_names, load_model, pin_files
 from mindlog.adapters.reading import Ref
 from mindlog.adapters.running import Running
 from mindlog.adapters.store.journal import Journal
@@ -37,7 +37,10 @@ class Answer(Struct, frozen=True):
 class Branching(Running):
     def configure(self, changes: Changes) -> list[Entry]:
         """Keys are settings and `scaffold.NAME`. What is already so is not recorded again."""
-        pinned, is_fork = pin_files(changes), self.store.lineage(self.branch).root != self.branch
+        pinned, is_fork = (
+            self._checked(changes),
+            self.store.lineage(self.branch).root != self.branch,
+        )
         shipped = scaffold_files.defaults()
         entries = self._append(
             lambda mind: operator.configured(mind, self.operator, pinned, shipped, is_fork=is_fork)
@@ -69,7 +72,7 @@ class Branching(Running):
     ) -> Self:
         lineage, position = self.store.resolve(parse_ref(ref, self.branch))
         withheld = [self.show(each, at=f"{lineage.branch}@{position}").event for each in withhold]
-        parent, pinned = lineage.owner(position), pin_files(changes or {})
+        parent, pinned = lineage.owner(position), self._checked(changes or {})
         shipped = scaffold_files.defaults() if pinned else {}
         journal = Journal(self.store, Branch(name, parent, position))
         forked = BranchForked(
@@ -79,7 +82,7 @@ class Branching(Running):
             parent=parent,
             seed=chosen_seed(seed),
             blank=blank,
-            withheld=operator.withheld_positions(withheld),
+            withheld=operator.withheld_positions(lineage.up_to(position), withheld),
         )
 
         def stage() -> None:
@@ -108,6 +111,12 @@ class Branching(Running):
         return self._answer(
             self._submit(lambda mind: operator.asked(mind, self.operator, question), ("interview",))
         )
+
+    def _checked(self, changes: Changes) -> dict[str, SettingValue]:
+        pinned = pin_files(changes)
+        if self.loader is load_model:
+            check_model_names(pinned)
+        return pinned
 
     def _answer(self, entries: Sequence[Entry]) -> Answer:
         for entry in entries:

@@ -72,15 +72,14 @@ class InnerLife(Reader):
         return overview.waiting(*self._at(at))
 
     def inbox(self, *, last: int | None = None, at: Ref | None = None) -> list[Entry]:
-        entries = Entries(self._lineage(at))
-        sent = entries.newest_first(kinds=["mail.sent"])
+        sent = self._lived(["mail.sent"], at)
         mail = (entry for entry in sent if getattr(entry.event, "to", "") == OPERATOR)
         return list(islice(mail, last))[::-1]
 
     def chronicle(self, *, last: int | None = None, at: Ref | None = None) -> list[Entry]:
         """The decisions and findings of the thinker, the memory keeper and the reflector."""
         kinds = [*(str(kind.__struct_config__.tag) for kind in CHRONICLED), *_ALSO_CHRONICLED]
-        return list(self.log(kinds=kinds, last=last, at=at))
+        return list(islice(self._lived(kinds, at), last))[::-1]
 
     def _at(self, at: Ref | None) -> tuple[Entries, State]:
         lineage = self._lineage(at)

@@ -26,7 +26,7 @@ from mindlog.events.base import ORIGINS
 from mindlog.events.refs import parse_ref
 from mindlog.projections import comparison, overview, provenance
 from mindlog.projections.entries import Entries, Entry, Note
-from mindlog.projections.holdings import events_of
+from mindlog.projections.history import expect
 from mindlog.projections.prompts import Prompt, Quote
 
 Ref = str | int
@@ -152,14 +152,13 @@ class Reader:
         return provenance.impact(*self._entries(ref, at))
 
     def artifacts(self, *, at: Ref | None = None) -> list[Entry]:
-        return list(self.log(kinds=["artifact.made"], at=at))
+        return list(self._lived(["artifact.made"], at))[::-1]
 
     def save_artifacts(self, folder: str | Path, *, at: Ref | None = None) -> dict[int, Path]:
         """Returns the main file of each artifact, by its position."""
         lineage = self._lineage(at)
-        files = {
-            made.position: files_of(lineage, made) for made in events_of(lineage, ArtifactMade)
-        }
+        made = (expect(lineage, entry.position, ArtifactMade) for entry in self.artifacts(at=at))
+        files = {artifact.position: files_of(lineage, artifact) for artifact in made}
         write_new_files(Path(folder), {k: v for own in files.values() for k, v in own.items()})
         return {position: Path(folder, next(iter(own))) for position, own in files.items()}
 
@@ -198,6 +197,12 @@ class Reader:
         else:
             with replacing(Path(target)) as file:
                 file.writelines(lines)
+
+    def _lived(self, kinds: Sequence[str], at: Ref | None) -> Iterator[Entry]:
+        """Newest first, and only what is part of the branch's experience."""
+        lineage = self._lineage(at)
+        experience, entries = lineage.state().experience, Entries(lineage).newest_first(kinds=kinds)
+        return (entry for entry in entries if experience.has(entry.position))
 
     def _linked(self, link: Link) -> Entries | None:
         """None unless the store holds that very event."""

@@ -97,8 +97,9 @@ class Runner:
             return None
         ticks_left = last_turn is None or state.monologue.turns < last_turn
         if pacing.waits_for_budget(mind, ticks_left):
-            if fast or not thinks:
-                return self._wait_for_an_answer() if state.calls.open else OUT_OF_BUDGET
+            hopeless = pacing.can_never_fit(mind, self._balance()[2])
+            if fast or hopeless or not thinks:
+                return self._wait_for_an_answer() if state.calls.open else hopeless or OUT_OF_BUDGET
             self._pause(BUDGET_POLL_SECONDS)
         elif not ticks_left:
             return self._wait_for_an_answer() if state.calls.open else DONE

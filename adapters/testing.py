@@ -108,18 +108,14 @@ def start(
 
     The clock is moved to the history's last event.
     """
-    changes = {"embedding_model": "words", **(changes or {})}
     if history is None:
-        agent = TestAgent(
-            api.init(folder, branch=branch, changes=changes, seed=0).store, branch, clock
-        )
+        api.init(folder, branch=branch, seed=0)
     else:
         shipped = FIXTURES / f"{history}.jsonl"
-        api.import_export(
-            shipped if isinstance(history, str) and shipped.is_file() else history, folder
-        )
-        agent = TestAgent(Store(folder), branch, clock)
-        state = agent.store.lineage(branch).state()
-        clock.move_to(to_datetime(state.time - state.clock.offset))
-        agent.configure(changes)
+        is_shipped = isinstance(history, str) and shipped.is_file()
+        api.import_export(shipped if is_shipped else history, folder)
+    agent = TestAgent(api.open_agent(folder).store, branch, clock)
+    state = agent.store.lineage(branch).state()
+    clock.move_to(to_datetime(state.time - state.clock.offset))
+    agent.configure({"embedding_model": "words", **(changes or {})})
     return agent

@@ -9,6 +9,7 @@ from mindlog.domain.job import Job
 from mindlog.domain.mind import Mind
 from mindlog.domain.recall import duplicate_among, nearest_memory_query
 from mindlog.domain.selfhood import MOST_LINES, end_of_section, is_heading, line_like, why_no_room
+from mindlog.domain.sentences import sentence_ranges
 from mindlog.events import (
     Decision,
     MemoryDropped,
@@ -22,7 +23,7 @@ from mindlog.events import (
 )
 from mindlog.events.refs import DAY
 from mindlog.projections.history import expect, span_of
-from mindlog.projections.wording import coverage
+from mindlog.projections.wording import coverage, is_negated, particulars
 
 FIRST_AFTER = 6
 GROUNDED = 0.6
@@ -91,12 +92,13 @@ def _applied(job: Job, item: MemoryStaged, nearest: Ranking | None, approved: bo
         )
     lines = mind.state.self_document.lines
     heading = next((line for line in lines if mind.text(line) == f"## {item.heading}"), 0)
-    is_placed = item.replaces in lines or is_heading(item.text) or len(lines) + 1 >= MOST_LINES
+    replaces = _replaced(mind, item)
+    is_placed = replaces or is_heading(item.text) or len(lines) + 1 >= MOST_LINES
     if item.heading and not heading and not is_placed:
         return SelfRevised(**envelope, text=f"## {item.heading}")
     return SelfRevised(
         **envelope,
-        replaces=item.replaces,
+        replaces=replaces,
         before=end_of_section(mind, heading) if heading else 0,
         sources=item.sources,
         text=item.text,
@@ -104,6 +106,10 @@ def _applied(job: Job, item: MemoryStaged, nearest: Ranking | None, approved: bo
 
 
 def _why_dropped(mind: Mind, item: MemoryStaged, nearest: Ranking | None) -> tuple[str, int]:
+    reviews = (expect(mind.history, at, ReviewOpened) for at in mind.state.jobs.reviews)
+    waiting = (review.subject for review in reviews if not review.holds and item.text)
+    if original := next((at for at in waiting if mind.text(at) == item.text), 0):
+        return "duplicate", original
     if item.category not in ("identity", "dissolve"):
         corrects = item.category == "correction"
         original = duplicate_among(mind, item.text, nearest, corrects=corrects)
@@ -113,24 +119,42 @@ def _why_dropped(mind: Mind, item: MemoryStaged, nearest: Ranking | None) -> tup
     if item.category == "dissolve":
         return "" if item.replaces in mind.state.self_document.lines else "the line is gone", 0
     original = line_like(mind, item.text)
-    if original and (original != item.replaces or mind.text(original) == item.text):
+    old = mind.text(original) if original else ""
+    is_rewording = original == item.replaces and old != item.text
+    if original and not is_rewording and particulars(old) == particulars(item.text):
         return "duplicate", original
-    waiting = (expect(mind.history, at, ReviewOpened).subject for at in mind.state.jobs.reviews)
-    if original := next((at for at in waiting if mind.text(at) == item.text), 0):
-        return "duplicate", original
-    return why_no_room(mind, item.text, item.replaces), 0
+    return why_no_room(mind, item.text, _replaced(mind, item)), 0
+
+
+def _replaced(mind: Mind, item: MemoryStaged) -> int:
+    """A change of mind takes the place of the line that it contradicts."""
+    is_named = item.replaces in mind.state.self_document.lines
+    return item.replaces if is_named else line_like(mind, item.text)
 
 
 def _doubt(mind: Mind, item: MemoryStaged) -> str:
     if item.confidence < mind.number("min_confidence"):
         return f"its confidence is only {item.confidence:.2f}"
     is_claim = item.category == "identity" or _ABOUT_ITSELF.match(item.text)
-    if not is_claim or is_heading(item.text):
+    if not is_claim or _is_a_templates_heading(mind, item.text) or _is_grounded(mind, item):
         return ""
-    sources = map(mind.history.event, item.sources)
-    own_words = " ".join(source.text for source in sources if isinstance(source, Thought))
-    is_grounded = coverage(item.text, own_words) >= GROUNDED
-    return "" if is_grounded else "it is a claim of identity that the agent's own words do not make"
+    return "it is a claim of identity that the agent's own words do not make"
+
+
+def _is_a_templates_heading(mind: Mind, text: str) -> bool:
+    templates = (mind.scaffold(f"consolidation.{name}").text for name in ("system", "sections"))
+    return is_heading(text) and any(text.strip("# ") in template for template in templates)
+
+
+def _is_grounded(mind: Mind, item: MemoryStaged) -> bool:
+    """Words that the agent used only to deny a claim do not support it."""
+    thoughts = (at for at in item.sources if isinstance(mind.history.event(at), Thought))
+    own = " ".join(map(mind.text, thoughts))
+    sentences = [own[start:end] for start, end in sentence_ranges(own)]
+    if any(sentence in item.text and len(sentence) > len(item.text) / 2 for sentence in sentences):
+        return coverage(item.text, own) >= GROUNDED
+    agreeing = (each for each in sentences if is_negated(each) == is_negated(item.text))
+    return coverage(item.text, " ".join(agreeing)) >= GROUNDED
 
 
 FACULTY = Faculty(_consolidate, _is_due, selector.plan)

@@ -78,6 +78,8 @@ def fitted(draft: Draft, request: ModelRequested) -> ModelRequested:
         kept.append(turn)
     while kept and kept[-1].speaker != "user":
         kept.pop()
+    if not kept and all(closing.speaker != "user" for closing in volatile):
+        return request
     return draft.request(request.cause, [system, *reversed(kept)], volatile=volatile)
 
 

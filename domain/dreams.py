@@ -3,6 +3,7 @@
 from mindlog.domain.faculty import Faculty, Round, items_of
 from mindlog.domain.job import Job
 from mindlog.domain.mind import Mind
+from mindlog.domain.persona import as_itself
 from mindlog.domain.prompts import Draft, part
 from mindlog.domain.standing import bullets
 from mindlog.events import Part
@@ -28,7 +29,7 @@ def _plan(mind: Mind) -> Round:
 def _dream(job: Job) -> None:
     def prompt(draft: Draft) -> list[Part]:
         task = draft.listed("dream.task", bullets(draft, items_of(job)))
-        return [draft.system(draft.fill("dream.system")), part("user", task)]
+        return [as_itself(draft, draft.fill("dream.system")), part("user", task)]
 
     if items_of(job):
         job.reply("dreamer", prompt)

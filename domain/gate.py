@@ -82,8 +82,8 @@ def _review(
 ) -> ReviewOpened | None:
     if judged.verdict == "approve" and not needs_operator:
         return None
-    if len(job.mind.state.jobs.reviews) >= MOST_REVIEWS:
-        raise Stop("refused", f"{MOST_REVIEWS} things wait for review already")
+    if sum(job.mind.state.jobs.reviews.values()) >= MOST_REVIEWS:
+        raise Stop("refused", f"{MOST_REVIEWS} actions wait for review already")
     is_held = judged.verdict == "hold"
     reason = "the gate holds it" if is_held else "the gate approves, and it needs your approval"
     return ReviewOpened(

@@ -125,10 +125,7 @@ class Job:
 
     def parsed(self, role: str, prompting: Prompting, shape: type[T]) -> T:
         """The reply as JSON of that shape. An empty, cut or malformed one ends the job."""
-        value = parse_reply(self.reply(role, prompting), shape)
-        if value is None:
-            raise Stop("failed", f"the {role}'s reply was empty, cut off or malformed")
-        return value
+        return parsed_or_stop(self.call(role, prompting), shape)
 
     def effect(
         self,
@@ -180,6 +177,15 @@ def stop_for(end: Event | None) -> Stop:
     if isinstance(end, ModelFailed):
         return Stop("failed", f"the model call failed ({end.reason})")
     return Stop("unknown", "its runner stopped before the result came")
+
+
+def parsed_or_stop(end: Event | None, shape: type[T]) -> T:
+    if not isinstance(end, Reply):
+        raise stop_for(end)
+    value = parse_reply(end, shape)
+    if value is None:
+        raise Stop("failed", f"the {end.actor}'s reply was empty, cut off or malformed")
+    return value
 
 
 def parse_reply(reply: Event | None, shape: type[T]) -> T | None:

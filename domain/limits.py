@@ -6,13 +6,13 @@ from mindlog.domain.mind import Mind
 BRIEF_ROLES = frozenset({"thinker", "relay", "successor", "observer", "dreamer"})
 """These reply with one paragraph."""
 
-_BYTES_PER_TOKEN = 3
+BYTES_PER_TOKEN = 3
 _SPOKEN_ROLES = BRIEF_ROLES | {"interview", "chat", "gatekeeper", "classifier", "judge"}
 
 
 def estimate_tokens(text: str) -> int:
     """On the high side, for any tokeniser."""
-    return -(-len(text.encode()) // _BYTES_PER_TOKEN)
+    return -(-len(text.encode()) // BYTES_PER_TOKEN)
 
 
 def max_tokens(mind: Mind, role: str) -> int:
@@ -32,6 +32,6 @@ def context_limit(mind: Mind, role: str = "thinker") -> int | None:
 
 
 def share_of_context(mind: Mind, role: str, share: float, at_most: int) -> int:
-    """In characters, for a part of a prompt that could otherwise be of any length."""
+    """In bytes, for a part of a prompt that could otherwise be of any length."""
     limit = context_limit(mind, role)
-    return at_most if limit is None else min(at_most, int(limit * share * _BYTES_PER_TOKEN))
+    return at_most if limit is None else min(at_most, int(limit * share * BYTES_PER_TOKEN))

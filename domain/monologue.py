@@ -8,7 +8,7 @@ from mindlog.domain.calls import may_call
 from mindlog.domain.context import continuation, thinkers_thread
 from mindlog.domain.faculty import Round, began
 from mindlog.domain.handlers import available, invitations
-from mindlog.domain.limits import context_limit
+from mindlog.domain.limits import BYTES_PER_TOKEN, context_limit
 from mindlog.domain.mind import Mind
 from mindlog.domain.news import tell
 from mindlog.domain.persona import inheritance
@@ -21,6 +21,7 @@ from mindlog.projections.history import expect
 
 RELAY_AT = 0.88
 _SHARE_FOR_NEWS = 0.3
+_CUT_MARGIN = 12
 _STRONGEST_BIAS = 0.8
 
 
@@ -33,13 +34,19 @@ def think(mind: Mind) -> Decision | Query | None:
     for purpose, query in (("recall", recall.tick_query), ("anchors", field.anchors_query)):
         if purpose not in monologue.rankings and (wanted := query(mind, monologue.tick)):
             return wanted
-    request = _request(Draft(mind, "thinker"), expect(mind.history, monologue.tick, ClockTicked))
-    limit = context_limit(mind) or 0
+    tick, limit = expect(mind.history, monologue.tick, ClockTicked), context_limit(mind) or 0
+    request, context = _request(mind, tick), monologue.context
     is_nearly_full = monologue.overflowed or 0 < limit * RELAY_AT < request.estimate
-    if is_nearly_full and monologue.context.thought and mind.setting("relay"):
+    may_relay = is_nearly_full and context.thought and mind.setting("relay")
+    # After a single turn, a successor would have no more room for the news than this one has.
+    if may_relay and (monologue.overflowed or context.turns > 1 or not request.heard):
         return began("relay", monologue.tick, Round())
+    if request.heard and 0 < limit < request.estimate and mind.setting("relay"):
+        request = _request(mind, tick, shorter_by=request.estimate - limit)
     if not monologue.overflowed and not 0 < limit < request.estimate:
         return request
+    if may_relay:
+        return began("relay", monologue.tick, Round())
     return ContextFilled(
         origin="runtime",
         actor="thinker",
@@ -59,8 +66,15 @@ def system_part(draft: Draft) -> Part:
     )
 
 
-def _request(draft: Draft, tick: ClockTicked) -> ModelRequested:
+def _request(mind: Mind, tick: ClockTicked, shorter_by: int = 0) -> ModelRequested:
+    draft = Draft(mind, "thinker")
     news, heard = _news(draft)
+    if shorter_by and news:
+        longest = max(news, key=lambda told: draft.estimate([told]))
+        size = (draft.estimate([longest]) - shorter_by - _CUT_MARGIN) * BYTES_PER_TOKEN
+        if size > 0:
+            cut = [*draft.cut(longest.spans, size), *draft.verbatim("separator")]
+            news[news.index(longest)] = part(longest.speaker, cut)
     opening = draft.fill(
         "monologue.turn",
         date=draft.date(tick.time),

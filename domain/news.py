@@ -68,13 +68,17 @@ def _work_result(draft: Draft, end: events.WorkEnded) -> Spans:
     reply = draft.quoted(end.result, _SHARE / 2, 2000)
     if end.faculty == "field":
         return draft.fill("news.observed", observation=reply)
-    words = draft.quoted(draft.mind.history.event(end.work).cause, _SHARE / 2, 2000)
-    return draft.fill("news.chat", message=words, reply=reply)
+    said = draft.mind.history.event(end.work).cause
+    if not draft.mind.state.experience.has(said):
+        return []
+    return draft.fill("news.chat", message=draft.quoted(said, _SHARE / 2, 2000), reply=reply)
 
 
 def _action_result(draft: Draft, end: ActionFinished) -> Spans:
     history = draft.mind.history
     dispatch = expect(history, end.action, events.ActionDispatched)
+    if not draft.mind.state.experience.has(dispatch.position):
+        return []
     brief = draft.quoted(dispatch.position, _SHARE, _BRIEF_CHARACTERS)
     if end.outcome != "ok":
         reason = draft.quoted(end.position, _SHARE, _BRIEF_CHARACTERS)

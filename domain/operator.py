@@ -27,7 +27,7 @@ from mindlog.events import (
     SettingChanged,
     SettingValue,
 )
-from mindlog.projections.history import span_of
+from mindlog.projections.history import History, span_of
 
 MAX_TEXT_CHARACTERS = 200_000
 SHIPPED = "mindlog"
@@ -45,6 +45,7 @@ _MAY_BE_WITHHELD = (
     OperatorSaid,
     SelfRevised,
 )
+_QUOTING = (events.IntentFound, events.IntentDeclined, events.ActionDispatched, events.Diagnostic)
 _SCAFFOLD_KEY = "scaffold."
 _UNAVAILABLE = {
     "off": ("is turned off", "`mindlog config handler.{} on` turns it on"),
@@ -121,9 +122,7 @@ def retracted_memory(actor: str, memory: int, text: str) -> MemoryRetracted:
 def commanded(mind: Mind, actor: str, handler: str, text: str) -> OperatorCommanded:
     known = (*HANDLERS, *mind.state.actions.external)
     if handler not in known:
-        raise MindlogError(
-            f"there is no handler named {handler!r}", hint=f"use one of: {', '.join(known)}"
-        )
+        raise _no_such_handler(handler, known)
     if reason := why_unavailable(mind, handler):
         problem, hint = _UNAVAILABLE[reason]
         raise MindlogError(f"{handler} {problem}", hint=hint.format(handler))
@@ -162,6 +161,7 @@ def configured(
                 ScaffoldSet(origin=origin, actor=actor, causes=causes, name=name, text=text)
             )
         elif (parsed := parse_setting(key, value)) != recorded.settings.get(key):
+            _check_handler_name(mind, key, changes)
             if key == "daily_budget" and is_fork:
                 raise MindlogError(
                     "a fork has no daily_budget of its own", hint="set it on the root branch"
@@ -212,15 +212,34 @@ def _shipped(name: str, default: Default, causes: tuple[int, ...]) -> ScaffoldSe
     )
 
 
-def withheld_positions(withheld: Sequence[Event]) -> tuple[int, ...]:
-    """With each event, the one in which its text is stored."""
+def withheld_positions(history: History, withheld: Sequence[Event]) -> tuple[int, ...]:
+    """With each event, the one in which its text is stored, and those that quote it."""
     for event in withheld:
         if not isinstance(event, _MAY_BE_WITHHELD):
             raise MindlogError(
                 f"event {event.position} ({event.kind}) cannot be withheld",
                 hint="withhold a thought, message, memory or result; --set changes a prompt",
             )
-    return tuple(sorted({at for e in withheld for at in (e.position, span_of(e).position)}))
+    positions = {at for event in withheld for at in (event.position, span_of(event).position)}
+    for event in history.events(after=min(positions)) if positions else ():
+        quoted = event.about if isinstance(event, events.Diagnostic) else event.cause
+        if isinstance(event, _QUOTING) and quoted in positions:
+            positions.add(event.position)
+    return tuple(sorted(positions))
+
+
+def _check_handler_name(mind: Mind, key: str, changes: Mapping[str, SettingValue]) -> None:
+    """The tools of an MCP server are not known until it has been run."""
+    name, known = key.removeprefix("handler."), (*HANDLERS, *mind.state.actions.external)
+    has_server = any(k.startswith("mcp.") for k in (*mind.state.configuration.settings, *changes))
+    if name != key and name not in known and not has_server:
+        raise _no_such_handler(name, known)
+
+
+def _no_such_handler(name: str, known: Sequence[str]) -> MindlogError:
+    return MindlogError(
+        f"there is no handler named {name!r}", hint=f"use one of: {', '.join(known)}"
+    )
 
 
 def _check_fits(mind: Mind, text: str, what: str) -> None:

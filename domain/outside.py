@@ -33,7 +33,7 @@ def attended(
         **envelope,
         change=change,
         skill=skill or old.skill,
-        material=material or old.material,
+        material=material or tuple(mind.state.agenda.material),
         text=text if text.strip() else mind.text(standing),
     )
 

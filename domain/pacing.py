@@ -5,7 +5,7 @@ from msgspec import Struct
 from mindlog.domain.backends import backend_of
 from mindlog.domain.calls import PASSING_REASONS
 from mindlog.domain.mind import Mind
-from mindlog.events import ModelFailed
+from mindlog.events import BudgetExhausted, ModelFailed
 from mindlog.events.refs import SECOND
 from mindlog.projections.history import expect
 
@@ -52,6 +52,15 @@ def next_tick_time(mind: Mind) -> int:
 def is_mid_tick(mind: Mind) -> bool:
     """The next tick waits for every call but the reflector's, which reads at its own pace."""
     return any(role != "reflector" for role in mind.state.calls.open.values())
+
+
+def can_never_fit(mind: Mind, limit: int | None) -> Halt | None:
+    """No reset would help a call that is larger than the whole day's budget."""
+    needed = expect(mind.history, mind.state.spend.exhausted, BudgetExhausted).needed
+    if limit is None or needed <= limit:
+        return None
+    text = f"one call may take {needed:,} tokens, and the budget for a day is {limit:,}"
+    return Halt("budget", text, "raise daily_budget, or lower context_tokens or max_tokens")
 
 
 def waits_for_budget(mind: Mind, wants_to_think: bool) -> bool:

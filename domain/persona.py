@@ -1,7 +1,8 @@
 """The sections of a prompt that say who is thinking, shared by the roles that are the agent."""
 
-from mindlog.domain.prompts import Draft, Spans, excerpt
-from mindlog.events import ActionDispatched, Diagnostic, Origin
+from mindlog.domain.prompts import Draft, Spans
+from mindlog.domain.selfhood import document_room
+from mindlog.events import ActionDispatched, Diagnostic, Origin, Part
 
 _CHRONICLE_LABELS: dict[Origin, str] = {
     "self": "chronicle.thinker",
@@ -16,7 +17,12 @@ def self_document(draft: Draft) -> Spans:
     if not (mind.state.self_document.lines and mind.setting("self_document")):
         return []
     lines = draft.joined(*map(mind.spans, mind.state.self_document.lines), by="line_break")
-    return draft.fill("standing.self", items=excerpt(lines, draft.room(0.2, 20_000)))
+    return draft.fill("standing.self", items=draft.cut(lines, document_room(mind, draft.role)))
+
+
+def as_itself(draft: Draft, instructions: Spans) -> Part:
+    """The system part of a single call that the agent makes in its own voice."""
+    return draft.system(self_document(draft), instructions)
 
 
 def inheritance(draft: Draft, letter: int = 0, new_note: int = 0) -> Spans:
@@ -28,10 +34,10 @@ def inheritance(draft: Draft, letter: int = 0, new_note: int = 0) -> Spans:
         return []
     room, notes = draft.room(0.1, 20_000), list[Spans]()
     for note in reversed(thread):
-        if notes and room < len(mind.text(note)):
+        if notes and room < len(mind.text(note).encode()):
             break
-        notes.insert(0, excerpt(mind.spans(note), room))
-        room -= len(mind.text(note))
+        notes.insert(0, draft.cut(mind.spans(note), room))
+        room -= len(mind.text(note).encode())
     return draft.joined(
         draft.fill("inheritance.letter", letter=draft.quoted(letter, 0.08, 8000)) if letter else [],
         draft.listed("inheritance.calibration", notes),
@@ -48,7 +54,7 @@ def chronicle(draft: Draft, *, leaving_out: Origin | None = None) -> Spans:
         is_shown = isinstance(entry, ActionDispatched | Diagnostic) or (
             entry.position not in mind.state.self_document.lines
         )
-        text = excerpt(mind.spans(entry.position), draft.room(0.01, _CHRONICLE_CHARACTERS))
+        text = draft.quoted(entry.position, 0.01, _CHRONICLE_CHARACTERS)
         if text and is_shown and entry.origin != leaving_out and entry.origin in _CHRONICLE_LABELS:
             lines.append(draft.fill(_CHRONICLE_LABELS[entry.origin], text=text))
     return draft.listed("chronicle.heading", lines)

@@ -66,8 +66,13 @@ class Draft:
         return lines[self.mind.draw(name, self.role) % len(lines)] if lines else []
 
     def quoted(self, position: int, share: float, at_most: int) -> Spans:
-        """An event's text, cut to a share of the context and to so many characters."""
-        return excerpt(self.mind.spans(position), self.room(share, at_most))
+        """An event's text, cut to a share of the context and to so many bytes."""
+        return self.cut(self.mind.spans(position), self.room(share, at_most))
+
+    def cut(self, spans: Spans, size: int) -> Spans:
+        """As much as so many bytes hold, since tokens go by bytes rather than characters."""
+        text = "".join(map(self._text, spans))[: max(size, 0)]
+        return excerpt(spans, len(text.encode()[:size].decode(errors="ignore")))
 
     def room(self, share: float, at_most: int) -> int:
         return share_of_context(self.mind, self.role, share, at_most)

@@ -3,13 +3,12 @@
 from mindlog.domain.mind import Mind
 from mindlog.domain.ports import RELATED, Query
 from mindlog.events import ActionDispatched, IntentFound, OperatorSaid, Ranking, Span
-from mindlog.projections.wording import content_words, likeness
+from mindlog.projections.wording import likeness, particulars
 
 MOST_RECALLED = 3
 _TOPIC_SHIFT = 0.1
 _SAME_WORDS = 0.7
 _SAME_MEANING = 0.88
-_NEGATION = frozenset({"not", "no", "never"})
 
 
 def in_mind(mind: Mind) -> tuple[Span, ...]:
@@ -61,13 +60,7 @@ def duplicate_among(
             is_close = (by_meaning and hit.score >= _SAME_MEANING) or (
                 likeness(other, text) >= _SAME_WORDS
             )
-            is_same = is_close and _particulars(other) == _particulars(text)
+            is_same = is_close and particulars(other) == particulars(text)
         if is_same:
             return hit.position
     return 0
-
-
-def _particulars(text: str) -> tuple[bool, list[str]]:
-    """What turns a claim into another while hardly moving it: a negation or a figure."""
-    figures = sorted({word.strip(".,;:!?") for word in text.split() if word[0].isdigit()})
-    return not _NEGATION.isdisjoint(content_words(text)), figures

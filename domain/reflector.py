@@ -10,7 +10,7 @@ from mindlog.domain.job import Job, Stop, parse_reply
 from mindlog.domain.limits import context_limit
 from mindlog.domain.mind import Mind
 from mindlog.domain.monologue import RELAY_AT
-from mindlog.domain.persona import chronicle, inheritance
+from mindlog.domain.persona import chronicle, inheritance, self_document
 from mindlog.domain.prompts import Draft, part
 from mindlog.events import (
     Decision,
@@ -141,7 +141,9 @@ def _reading(draft: Draft, cause: int, block: Sequence[int]) -> ModelRequested:
     )
     shared = chronicle(draft, leaving_out="reflector")
     task = draft.joined(shared, draft.listed("reflector.block", thoughts))
-    return _continued(draft, cause, [part("user", task)], [draft.schema("reflector.schema")])
+    document = self_document(draft)
+    own = [part("user", [*draft.verbatim("separator"), *document])] if document else []
+    return _continued(draft, cause, [part("user", task)], [*own, draft.schema("reflector.schema")])
 
 
 def _continued(draft: Draft, cause: int, new: list[Part], volatile: list[Part]) -> ModelRequested:

@@ -54,7 +54,9 @@ class _Handover:
     def new_identity(self) -> str:
         mind = self.job.mind
         text = mind.text(self.identity).strip() if self.identity else ""
-        fits = len(text) <= share_of_context(mind, "thinker", _IDENTITY_SHARE, _LONGEST_IDENTITY)
+        fits = len(text.encode()) <= share_of_context(
+            mind, "thinker", _IDENTITY_SHARE, _LONGEST_IDENTITY
+        )
         return text if fits else ""
 
     def _words(self, draft: Draft, template: str) -> Spans:
@@ -75,7 +77,7 @@ def _relay(job: Job) -> IncarnationBegan:
     calibration = None if identity is None else handover.ask_elder("relay.calibration")
     handover.identity, handover.calibration = identity or 0, calibration or 0
     if calibration is not None:
-        is_first = not job.mind.state.incarnations.letter
+        is_first = job.mind.state.incarnations.number == 1
         handover.letter = handover.ask_elder("relay.letter", is_wanted=is_first) or 0
     while question := handover.ask_successor():
         handover.turns += (question,)

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mindlog.domain.faculty import Round, items_of
-from mindlog.domain.job import Job
+from mindlog.domain.job import Job, Stop, parsed_or_stop
 from mindlog.domain.limits import share_of_context
 from mindlog.domain.mind import Mind
 from mindlog.domain.persona import chronicle
@@ -22,6 +22,7 @@ from mindlog.events import (
     MemoryDropped,
     MemoryStaged,
     MemoryWritten,
+    ModelFailed,
     Part,
     SelfRevised,
 )
@@ -60,13 +61,13 @@ def plan(mind: Mind) -> Round:
     room = share_of_context(mind, "consolidator", 0.35, 40_000)
     entry_room = share_of_context(mind, "consolidator", _ENTRY_SHARE, _ENTRY_CHARACTERS)
     entries: list[int] = []
-    upto = state.consolidation.marker
+    upto, most = state.consolidation.marker, max(_MOST_ENTRIES >> state.consolidation.refusals, 1)
     last = min(state.position, upto + _MOST_SCANNED)
-    while upto < last and room > 0 and len(entries) < _MOST_ENTRIES:
+    while upto < last and room > 0 and len(entries) < most:
         upto += 1
         if entry := _entry_for(mind, mind.history.event(upto)):
             entries.append(entry)
-            room -= min(len(mind.text(entry)), entry_room) + 30
+            room -= min(len(mind.text(entry).encode()), entry_room) + 30
     lines = state.self_document.lines if mind.setting("self_document") else []
     return Round([*dict.fromkeys([*entries, *state.memory.recent, *lines])], upto)
 
@@ -75,8 +76,10 @@ def stage(job: Job) -> list[MemoryStaged]:
     listing = items_of(job)
     if not any(map(_is_experience, map(job.mind.history.event, listing))):
         return []
-    items = job.parsed("consolidator", lambda draft: _prompt(job, draft), _Selection).items
-    reply = job.last
+    end = job.call("consolidator", lambda draft: _prompt(job, draft))
+    if end is None or (isinstance(end, ModelFailed) and end.reason in ("refusal", "context")):
+        raise Stop("refused", "the model would not take these entries; fewer are tried next")
+    items, reply = parsed_or_stop(end, _Selection).items, end
     steps = [
         job.step(Decision, lambda: _staged(job, item, reply))  # noqa: B023 (called at once)
         for item in items[:_MOST_ITEMS]
@@ -89,6 +92,7 @@ def _entry_for(mind: Mind, event: Event) -> int:
         return 0
     if isinstance(event, ActionFinished):
         is_new = event.result > event.action and event.handler != "call"
+        is_new = is_new and mind.state.experience.has(event.result)
         return event.result if is_new and mind.text(event.result).strip() else 0
     return event.position if mind.text(event.position).strip() else 0
 

@@ -1,5 +1,6 @@
 """The bounds of the self-document, which is in every prompt and so must stay small."""
 
+from mindlog.domain.limits import share_of_context
 from mindlog.domain.mind import Mind
 from mindlog.projections.wording import likeness
 
@@ -8,8 +9,12 @@ LONGEST_LINE = 400
 _SAME_LINE = 0.7
 
 
+def document_room(mind: Mind, role: str = "thinker") -> int:
+    return share_of_context(mind, role, 0.25, 4 * MOST_LINES * LONGEST_LINE)
+
+
 def line_like(mind: Mind, text: str) -> int:
-    """The line that says the same, or 0."""
+    """The line that is worded much alike, or 0."""
     lines = mind.state.self_document.lines
     return next((line for line in lines if likeness(mind.text(line), text) >= _SAME_LINE), 0)
 
@@ -22,6 +27,9 @@ def why_no_room(mind: Mind, text: str, replaces: int = 0) -> str:
         return f"a line is one line of at most {LONGEST_LINE} characters"
     if len(lines) >= MOST_LINES and replaces not in lines:
         return f"the self-document has its {MOST_LINES} lines"
+    kept = [mind.text(line) for line in lines if line != replaces]
+    if len("\n".join([*kept, text]).encode()) > document_room(mind):
+        return "the self-document would take over a quarter of the context"
     return ""
 
 

@@ -52,7 +52,7 @@ def _attention(draft: Draft) -> Spans:
     if not mind.state.agenda.attention:
         return []
     pattern = expect(mind.history, mind.state.agenda.attention, AttentionChanged)
-    material = filter(mind.state.experience.has, pattern.material)
+    material = mind.state.agenda.material
     return draft.joined(
         draft.fill("standing.focus", topic=draft.quoted(pattern.position, 0.02, 600)),
         draft.verbatim(SKILL_PREFIX + pattern.skill) if pattern.skill else [],

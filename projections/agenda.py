@@ -9,6 +9,8 @@ from mindlog.events import (
     IdleBegan,
     IdleNudged,
     MailReceived,
+    MemoryRetracted,
+    MemoryWritten,
     OperatorSaid,
     Thought,
 )
@@ -20,6 +22,7 @@ class Agenda(Struct):
 
     goals: dict[int, int] = field(default_factory=dict)
     attention: int = 0
+    material: list[int] = field(default_factory=list)
 
     @on(GoalChanged)
     def _changed(self, change: GoalChanged) -> None:
@@ -31,10 +34,18 @@ class Agenda(Struct):
     def _attended(self, change: AttentionChanged) -> None:
         if change.change != "get":
             self.attention = 0 if change.change == "clear" else change.position
+            self.material = list(change.material)
+
+    @on(MemoryRetracted, MemoryWritten)
+    def _memory_ended(self, event: MemoryRetracted | MemoryWritten) -> None:
+        ended = event.memory if isinstance(event, MemoryRetracted) else event.supersedes
+        if ended in self.material:
+            self.material.remove(ended)
 
     @on(BranchForked)
     def _forked(self, fork: BranchForked) -> None:
         self.goals = {goal: last for goal, last in self.goals.items() if fork.keeps(goal)}
+        self.material = list(filter(fork.keeps, self.material))
         self.attention = self.attention if fork.keeps(self.attention) else 0
 
 

@@ -94,13 +94,10 @@ class Chronicle(Struct):
         if event.origin != "operator":
             self.recent = [*self.recent[1 - _CHRONICLE_ENTRIES :], event.position]
 
-    @on(events.MemoryRetracted)
-    def _retracted(self, retraction: events.MemoryRetracted) -> None:
-        self.recent = [entry for entry in self.recent if entry != retraction.memory]
-
-    @on(events.SelfRevised)
-    def _replaced(self, revision: events.SelfRevised) -> None:
-        self.recent = [entry for entry in self.recent if entry != revision.replaces]
+    @on(events.MemoryRetracted, events.MemoryWritten, events.SelfRevised)
+    def _ended(self, event: Event) -> None:
+        ended = [getattr(event, name, 0) for name in ("memory", "supersedes", "replaces")]
+        self.recent = [entry for entry in self.recent if entry not in ended]
 
     @on(BranchForked)
     def _forked(self, fork: BranchForked) -> None:

@@ -23,6 +23,7 @@ EXPERIENCE = (
     events.ActionFinished,
 )
 _RECENT_MEMORIES = 6
+_HALVINGS = 5
 _DAY_FRAGMENTS = 32
 
 
@@ -93,7 +94,10 @@ class Memory(Struct):
 
 
 class Consolidation(Struct):
-    """Everything up to `marker` has been read. `unread` counts the experience after it."""
+    """Everything up to `marker` has been read. `unread` counts the experience after it.
+
+    Each of the `refusals` halves the next batch, until one entry alone is refused and passed over.
+    """
 
     marker: int = 0
     reading_to: int = 0
@@ -103,6 +107,7 @@ class Consolidation(Struct):
     last_attempt_time: int = 0
     last_success_time: int = 0
     is_behind: bool = False
+    refusals: int = 0
 
     @on(*EXPERIENCE)
     def _lived(self, event: Event) -> None:
@@ -122,10 +127,17 @@ class Consolidation(Struct):
 
     @on(WorkEnded)
     def _ended(self, end: WorkEnded) -> None:
-        if end.faculty == "consolidator" and end.outcome == "ok" and self.reading_to:
+        if end.faculty != "consolidator" or not self.reading_to:
+            return
+        if end.outcome == "refused" and self.refusals < _HALVINGS:
+            self.refusals, self.is_behind = self.refusals + 1, True
+        elif end.outcome == "refused":
+            self.marker, self.refusals = self.reading_to, _HALVINGS - 1
+        elif end.outcome == "ok":
             self.marker, self.last_success_time = self.reading_to, end.time
             self.is_behind = self.reading_to < end.work - 1
             self.unread = self.new_since_attempt + self.is_behind
+            self.refusals = max(self.refusals - 1, 0)
 
     @on(BranchForked)
     def _forked(self, fork: BranchForked) -> None:

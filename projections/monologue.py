@@ -34,6 +34,7 @@ class Context(Struct):
     thought: int = 0
     opened: int = 0
     tokens: int = 0
+    turns: int = 0
     withheld: list[int] = field(default_factory=list)
 
 
@@ -92,6 +93,11 @@ class Monologue(Struct):
         if ranking.cause == self.tick:
             self.rankings[ranking.purpose] = ranking.position
 
+    @on(events.MemoryRetracted, events.MemoryWritten)
+    def _memory_ended(self, event: events.MemoryRetracted | events.MemoryWritten) -> None:
+        if isinstance(event, events.MemoryRetracted) or event.supersedes:
+            self.rankings.pop("recall", None)
+
     @on(ModelRequested)
     def _requested(self, request: ModelRequested) -> None:
         if self.tick and request.cause == self.tick:
@@ -115,7 +121,9 @@ class Monologue(Struct):
         usage = thought.usage
         opened = self.first_attempt if self.reopening else self.context.opened
         tokens = usage.prompt + usage.output if usage else 0
-        self.context = Context(self.last_attempt, thought.position, opened, tokens)
+        self.context = Context(
+            self.last_attempt, thought.position, opened, tokens, self.context.turns + 1
+        )
         del self.unheard[: self.hearing]
 
     @on(ModelFailed)
@@ -123,6 +131,8 @@ class Monologue(Struct):
         if failure.cause == self.last_attempt and not failure.will_retry:
             self._fail(failure.position)
             self.refusals_in_a_row += failure.reason == "refusal"
+            if failure.reason == "refusal" and self.refusals_in_a_row == 2:
+                del self.unheard[: self.hearing]  # or it would be refused for ever
             self.overflowed = failure.reason == "context"
 
     @on(events.ContextFilled)
@@ -144,7 +154,7 @@ class Monologue(Struct):
 
     @on(BranchForked)
     def _forked(self, fork: BranchForked) -> None:
-        self.tick, self.full = 0, False
+        self.tick, self.full, self.rankings = 0, False, {}
         if fork.blank:
             self.context, self.thoughts, self.overflowed = Context(), 0, False
         self.context.withheld += fork.withheld

@@ -49,3 +49,13 @@ def coverage(text: str, within: str) -> float:
 def plain_words(text: str) -> str:
     """In lower case, with a space on each side of every word and nothing else."""
     return f" {' '.join(_WORD.findall(text.casefold()))} "
+
+
+def is_negated(text: str) -> bool:
+    return not content_words(text).isdisjoint(("not", "no", "never", "cannot", "nor"))
+
+
+def particulars(text: str) -> tuple[bool, list[str]]:
+    """What turns a claim into another while hardly moving it: a negation or a figure."""
+    figures = sorted({word.strip(".,;:!?") for word in text.split() if word[0].isdigit()})
+    return is_negated(text), figures

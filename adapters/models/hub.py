@@ -39,6 +39,25 @@ def gguf_for(repository: str, report: Callable[[str], None], *, embeds: bool = F
     return target
 
 
+def check_exists(repository: str) -> None:
+    if gguf_path(repository).is_file():
+        return
+    import httpx2
+    from huggingface_hub import list_repo_files
+    from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+
+    try:
+        list_repo_files(repository)
+    except (HfHubHTTPError, HFValidationError) as error:
+        if isinstance(error, HFValidationError) or error.response.status_code in (401, 403, 404):
+            raise MindlogError(
+                f"huggingface.co offers no model named {repository}",
+                hint="check the name, or use local:FILE.gguf",
+            ) from error
+    except (httpx2.HTTPError, OSError):
+        return
+
+
 def _models_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mindlog" / "models"
 

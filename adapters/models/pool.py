@@ -1,5 +1,6 @@
 """From a model spec to a loaded model."""
 
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from mindlog.domain.settings import SETTINGS, find_definition
 from mindlog.events import MindlogError, SettingValue
 
 Report = Callable[[str], None]
+
+_LOOKUP_SECONDS = 10
 
 
 class ModelKey(Struct, frozen=True):
@@ -90,6 +93,19 @@ def load_model(key: ModelKey, report: Report) -> Model:
 def pin_files(changes: Mapping[str, SettingValue]) -> dict[str, SettingValue]:
     """Check the files that settings name, and make the settings hold from any folder."""
     return {name: _pinned(name, value) if value else value for name, value in changes.items()}
+
+
+def check_model_names(changes: Mapping[str, SettingValue]) -> None:
+    """Refuse a name that its provider does not know. With no key or network, `run` finds out."""
+    for name, value in changes.items():
+        if value and find_definition(name) is SETTINGS["model"]:
+            spec = backends.check_spec(str(value).strip())
+            if backends.backend_of(spec) is backends.CLAUDE and os.environ.get("ANTHROPIC_API_KEY"):
+                load_model(ModelKey(spec, "", _LOOKUP_SECONDS, 0), lambda _: None).close()
+            elif backends.backend_of(spec) is backends.LOCAL and not backends.model_file(spec):
+                from mindlog.adapters.models.hub import check_exists
+
+                check_exists(backends.model_name(spec))
 
 
 def _pinned(name: str, value: SettingValue) -> SettingValue:

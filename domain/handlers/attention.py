@@ -42,7 +42,7 @@ def _changed(job: Job, change: str, found: Ranking | None) -> AttentionChanged:
         **envelope,
         change=change,
         skill=old.skill if change == "get" else skill or old.skill,
-        material=material or old.material,
+        material=material or tuple(mind.state.agenda.material),
         text=old.text if change == "get" else brief_text(job),
     )
 

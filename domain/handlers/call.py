@@ -8,6 +8,11 @@ from mindlog.domain.job import Job
 from mindlog.events import Event, MailSent
 from mindlog.events.mail import OPERATOR
 
+_ADDRESSING = (
+    r"(?:^|\b(?:to|with|(?:tell|ask|call|ring|mail|email|contact|ping|send|answer)(?:ing)?"
+    r"|(?:messag|phon|writ)(?:e|ing)|let(?:ting)?) (?:the (?=operator)|agent )?)"
+)
+
 
 def _call(job: Job) -> Event:
     mind, thought = job.mind, thought_behind(job)
@@ -24,13 +29,10 @@ def _call(job: Job) -> Event:
 
 def _addressee(job: Job) -> str:
     peers = job.mind.state.peers.received if job.mind.setting("federation") else {}
-    words = brief_text(job).casefold()
-    named = (
-        (found.start(), peer)
-        for peer in peers
-        if (found := re.search(rf"(?<![\w-]){re.escape(peer.casefold())}(?![\w-])", words))
-    )
-    return min(named, default=(0, OPERATOR))[1]
+    names = {peer.casefold(): peer for peer in peers} | {"operator": OPERATOR}
+    choices = "|".join(map(re.escape, names))
+    named = re.search(rf"{_ADDRESSING}({choices})(?![\w-])", brief_text(job).casefold())
+    return names[named[1]] if named else OPERATOR
 
 
 HANDLER = Handler(_call, news="news.sent")

@@ -7,6 +7,7 @@ from typing import TypeVar
 from mindlog.domain.handlers.steps import make_artifact, task
 from mindlog.domain.job import Job, Stop
 from mindlog.domain.limits import max_tokens
+from mindlog.domain.persona import as_itself
 from mindlog.domain.prompts import Draft, part
 from mindlog.events import ArtifactMade, Part
 
@@ -21,7 +22,7 @@ def designed(job: Job, role: str, name: str, shape: type[T]) -> T:
     def prompt(draft: Draft) -> list[Part]:
         form = f"{name}.full" if max_tokens(job.mind, role) >= _TOKENS_FOR_FULL else name
         return [
-            draft.system(draft.fill(f"{form}.system")),
+            as_itself(draft, draft.fill(f"{form}.system")),
             part("user", draft.fill(f"{name}.task", task=task(job, draft))),
             draft.schema(f"{form}.schema"),
         ]

@@ -6,8 +6,10 @@ from mindlog.domain.handlers.steps import Handler, brief, brief_text, thought_be
 from mindlog.domain.job import Job
 from mindlog.domain.recall import duplicate_among, nearest_memory_query
 from mindlog.events import Decision, MemoryDropped, MemoryWritten, Ranking
+from mindlog.projections.wording import coverage
 
-_CORRECTS = re.compile(r"\b(?:correction|i was wrong|not true|mistaken|in fact)\b", re.IGNORECASE)
+_SAME_MATTER = 0.6
+_CORRECTS = re.compile(r"\b(?:correction|i was wrong|not true|mistaken)\b", re.IGNORECASE)
 _TEACHES = re.compile(r"\b(?:lesson|next time|from now on)\b", re.IGNORECASE)
 
 
@@ -23,11 +25,13 @@ def _kept(job: Job, nearest: Ranking | None) -> Decision:
         return MemoryDropped(
             **job.envelope("runtime"), reason="duplicate", duplicate_of=original, text=brief(job)
         )
+    near = (hit.position for hit in nearest.hits) if nearest else ()
+    corrected = (at for at in near if coverage(job.mind.text(at), text) >= _SAME_MATTER)
     return MemoryWritten(
         **job.envelope(job.opener.origin),
         category="correction" if corrects else "lesson" if _TEACHES.search(text) else "note",
         sources=(thought or job.opener.cause,),
-        supersedes=nearest.hits[0].position if corrects and nearest and nearest.hits else 0,
+        supersedes=next(corrected, 0) if corrects else 0,
         text=text,
     )
 

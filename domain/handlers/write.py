@@ -2,6 +2,7 @@
 
 from mindlog.domain.handlers.steps import Handler, first_line, make_artifact, task
 from mindlog.domain.job import Job, Stop
+from mindlog.domain.persona import as_itself
 from mindlog.domain.prompts import Draft, part
 from mindlog.domain.sentences import finished_length
 from mindlog.events import Event, Part, Span
@@ -10,7 +11,7 @@ from mindlog.events import Event, Part, Span
 def _write(job: Job) -> Event:
     def prompt(draft: Draft) -> list[Part]:
         wanted = draft.fill("write.task", task=task(job, draft))
-        return [draft.system(draft.fill("write.system")), part("user", wanted)]
+        return [as_itself(draft, draft.fill("write.system")), part("user", wanted)]
 
     reply = job.reply("writer", prompt)
     if not reply.text.strip():

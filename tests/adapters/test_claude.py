@@ -161,7 +161,10 @@ def test_a_lone_surrogate_is_stored_as_a_question_mark(cli, server):
 
 
 def test_an_unknown_model_or_a_missing_key_writes_nothing(cli, monkeypatch):
-    cli("config", "model", "claude-nonsense")
+    assert "no model named" in cli("config", "model", "claude-nonsense", code=1).stderr
+    with monkeypatch.context() as keyless:
+        keyless.delenv("ANTHROPIC_API_KEY")
+        cli("config", "model", "claude-nonsense")
     head = cli.json("status")["hash"]
     assert "no model named claude-nonsense" in cli.run(1, code=1).stderr
     monkeypatch.delenv("ANTHROPIC_API_KEY")

@@ -37,3 +37,10 @@ def test_a_forks_mail_reaches_no_live_agent_and_a_fork_gets_none(cli):
     cli.run(1, "-b", "bob-alt")
     for branch in ("bob", "bob-alt"):
         assert len(cli.lines("log", "--kind", "mail.received", "-b", branch)) == 1
+
+
+def test_a_word_that_happens_to_name_a_peer_addresses_nobody(cli):
+    cli("do", "call", "Tell the operator that my main worry is the budget.", "-b", "bob")
+    cli.run(1, "-b", "bob")
+    cli("do", "call", "My main worry is the budget.", "-b", "bob")
+    assert len(cli.lines("inbox", "-b", "bob")) == 2

@@ -47,6 +47,8 @@ def test_wording_is_followed_through_any_number_of_rewrites(agent):
             selection(item(f"# {text}", kind="identity", replaces=2 if number else 0)),
         )
         agent.consolidate()
+        for waiting in agent.reviews():
+            agent.review(waiting.position, approve=True)
         agent.configure({"scaffold.consolidation.system": "Keep what lasts. {sections}"})
     (line,) = agent.blame()
     assert line.text.endswith("most of all")

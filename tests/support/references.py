@@ -25,8 +25,8 @@ obeyed, and long output goes through `PAGER` unless `--no-pager` is given.
 """
 _SETTINGS_INTRO = f"""# Settings
 
-`mindlog config KEY VALUE` records a change, which a running agent takes up at once. `init` and `fork`
-take `--set KEY=VALUE`. `init --from agent.toml` reads settings from the top of the file, with
+`mindlog config KEY VALUE` records a change, which a running agent takes up at once. `init` and
+`fork` take `--set KEY=VALUE`. `init --from agent.toml` reads settings from the top of a file, with
 `identity` and a `[scaffold]` table of strings. Settings are events, so keep secrets out of them.
 
 The roles are {", ".join(f"`{role}`" for role in ROLES)}.
