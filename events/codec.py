@@ -13,6 +13,7 @@ import msgspec
 import mindlog.events  # noqa: F401 (defines every kind)
 from mindlog.events.base import Decision, Event, Foreign, Input
 from mindlog.events.errors import MindlogError
+from mindlog.events.imports import ImportBegan  # noqa: F401 (defines the kinds of imports)
 
 FORMAT = 1
 NO_HASH = "0" * 64

@@ -1,0 +1,88 @@
+"""Claude Code's files: which belong to one session, and in what order their rows are read."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import PurePath
+
+from msgspec import Struct
+
+from mindlog.adapters.importers.claude_session import BOOKKEEPING, Session, survey
+from mindlog.adapters.importers.past import Format, Past, Steps, mark_of
+from mindlog.adapters.importers.rows import File, Row, fields, time_of, word
+from mindlog.adapters.importers.scribe import Scribe
+from mindlog.adapters.importers.shelf import Shelf
+
+
+class _Transcript(Struct):
+    file: File
+    session: str = ""
+    began: int = 0
+    first_row: str = ""
+    is_subagent: bool = False
+
+
+def _recognises(row: Row) -> bool:
+    raw = fields(row.value)
+    kind = word(raw.get("type"))
+    if kind in BOOKKEEPING or kind == "summary":
+        return any(key in raw for key in ("sessionId", "leafUuid", "messageId"))
+    return bool(kind) and any(key in raw for key in ("parentUuid", "uuid", "sessionId"))
+
+
+def _read(files: Sequence[File]) -> Iterator[Past]:
+    found = Shelf()
+    transcripts = [_surveyed(file, found) for file in files]
+    transcripts.sort(key=lambda each: (each.is_subagent, not each.began, each.began))
+    sessions: dict[str, list[_Transcript]] = defaultdict(list)
+    for each in transcripts:
+        sessions[each.session or each.first_row or each.file.name].append(each)
+    for name, group in sessions.items():
+        file = group[0].file.name
+        stem = PurePath(file).stem
+        short = stem[:8] if stem == name else stem
+        yield Past(short, file, [mark_of("claude-code", name)], partial(_write, group, found))
+
+
+def _surveyed(file: File, found: Shelf) -> _Transcript:
+    transcript = _Transcript(file)
+    for row in file.rows():
+        raw = fields(row.value)
+        survey(raw, found)
+        transcript.session = transcript.session or word(raw.get("sessionId"))
+        transcript.began = transcript.began or _time(row) or 0
+        if not transcript.first_row and (uuid := word(raw.get("uuid"))):
+            transcript.first_row, transcript.is_subagent = uuid, raw.get("isSidechain") is True
+    return transcript
+
+
+def _write(transcripts: list[_Transcript], found: Shelf, scribe: Scribe) -> Steps:
+    session = Session(scribe, found)
+    for row in _in_order(transcripts):
+        yield (time := _time(row))
+        session.take(row, time)
+    session.close_message()
+
+
+def _in_order(transcripts: list[_Transcript]) -> Iterator[Row]:
+    """A sub-agent's own file is read at the point of the session where it began."""
+    waiting = deque(each for each in transcripts if each.is_subagent)
+    for transcript in (each for each in transcripts if not each.is_subagent):
+        for row in transcript.file.rows():
+            while waiting and 0 < waiting[0].began < (_time(row) or 0):
+                yield from waiting.popleft().file.rows()
+            yield row
+    for transcript in waiting:
+        yield from transcript.file.rows()
+
+
+def _time(row: Row) -> int | None:
+    return time_of(fields(row.value).get("timestamp"))
+
+
+FORMAT = Format(
+    "claude-code",
+    _recognises,
+    _read,
+    "the system prompt, tool descriptions, and what each request held",
+)
