@@ -2,19 +2,17 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
 from pathlib import PurePath
 from typing import Any, cast
 
-from msgspec.structs import replace
-
 from mindlog.adapters.importers import conversation, selfhood, turns
-from mindlog.adapters.importers.conversation import Conversation, turn_of
+from mindlog.adapters.importers.conversation import Conversation, likeness, part_of
 from mindlog.adapters.importers.messages import (
     Message,
+    is_message,
     read_message,
     reply_in,
-    role_of,
     tool_descriptions,
 )
 from mindlog.adapters.importers.past import Format, Past, Steps, mark_of
@@ -35,6 +33,8 @@ from mindlog.events.base import ORIGINS
 
 _LISTS = ("messages", "conversation", "conversations", "history", "chat", "contents", "input")
 _READ = frozenset({*_LISTS, "system", "tools", "model", "request", "response"})
+_TIMES = ("time", "timestamp", "created_at", "created")
+_MOST_NEW_PARTS = 100_000
 _TOOL_OUTPUT = ("<returncode>", "<tool_response>", "<tool_result>")
 
 
@@ -50,16 +50,30 @@ def preamble(request: Fields) -> list[Fields]:
 
 def _message_in(value: Any) -> Fields:
     raw = reply_in(fields(value))
-    return raw if role_of(raw) else {}
+    return raw if is_message(raw) else {}
+
+
+def _wrapper(value: Any) -> Fields:
+    return fields(fields(value).get("request")) or fields(value)
 
 
 def _list_in(value: Any) -> list[Any]:
     """The messages of a row that is a whole conversation."""
-    wrapper = fields(fields(value).get("request")) or fields(value)
+    wrapper = _wrapper(value)
     for listed in (value, *(wrapper.get(key) for key in _LISTS)):
         if any(map(_message_in, items(listed))):
-            return [*listed, *filter(_message_in, [fields(value).get("response")])]
+            return [
+                *preamble(wrapper),
+                *items(listed),
+                *filter(_message_in, [fields(value).get("response")]),
+            ]
     return []
+
+
+def _next_mark(mark: int, value: Any) -> int:
+    raw = _message_in(value)
+    said = likeness(read_message(raw)) if raw else as_text(value)
+    return mark_of(mark, said, time_of(first(raw, *_TIMES)))
 
 
 def _read(files: Sequence[File]) -> Iterator[Past]:
@@ -67,9 +81,7 @@ def _read(files: Sequence[File]) -> Iterator[Past]:
         marks = array("Q", [0])
         for row in file.rows():
             for value in [] if row.raw else _list_in(row.value) or [row.value]:
-                raw = _message_in(value)
-                said = replace(read_message(raw), usage=None) if raw else as_text(value)
-                marks.append(mark_of(marks[-1], said))
+                marks.append(_next_mark(marks[-1], value))
         yield Past(PurePath(file.name).stem, file.name, marks[1:], partial(_write, file))
 
 
@@ -86,24 +98,26 @@ class _Chat:
     def __init__(self, scribe: Scribe) -> None:
         self._scribe, self._conversation = scribe, Conversation(scribe)
         self._model = ""
+        self._last_length = self._last_mark = 0
 
     def take_list(self, row: Row, listed: list[Any]) -> Steps:
         """A list that begins with the whole of the last one goes on with it."""
-        wrapper = fields(fields(row.value).get("request")) or fields(row.value)
+        wrapper, shared = _wrapper(row.value), self._last_length
         self._scribe.move_to(row)
-        for key in sorted(wrapper.keys() - _READ):
-            self._scribe.gap(f"a field beside the messages ({key[:40]}), left in the file")
-        self._model, opening = word(wrapper.get("model")), preamble(wrapper)
-        values = [*opening, *listed]
-        shared = self._conversation.go_on_with(map(read_message, map(_message_in, values)))
-        for number, value in enumerate(values[shared:], shared + 1 - len(opening)):
-            yield from self.take(
-                Row(row.file, row.number or (number if number > 0 else None), value)
+        if unread := sorted(wrapper.keys() - _READ):
+            self._scribe.gap(
+                f"fields beside the messages ({word(', '.join(unread))}), left in the file"
             )
+        if not shared or reduce(_next_mark, listed[:shared], 0) != self._last_mark:
+            self._conversation, shared = Conversation(self._scribe), 0
+        self._last_length, self._last_mark = len(listed), reduce(_next_mark, listed, 0)
+        self._model = word(wrapper.get("model"))
+        for number, value in enumerate(listed[shared:], shared + 1 - len(preamble(wrapper))):
+            yield from self.take(Row(row.file, row.number or max(number, 0) or None, value))
 
     def take(self, row: Row) -> Steps:
         raw = _message_in(row.value)
-        time = time_of(first(raw, "time", "timestamp", "created_at", "created"))
+        time = time_of(first(raw, *_TIMES))
         yield time
         if not self._scribe.move_to(row, time):
             return
@@ -111,12 +125,14 @@ class _Chat:
             self._scribe.gap("a row that is not a message, kept as text")
             self._scribe.note("row", as_text(row.value))
             return
+        if time is None and first(raw, *_TIMES):
+            self._scribe.gap("a time that cannot be read, left out")
         message = read_message(raw)
-        turn = turn_of(message, self._written(raw, message))
-        if message.role not in ("memory", "identity"):
-            self._conversation.append(turn)
-        if (name := word(raw.get("id"))) and turn.part.spans:
-            self._scribe.shelf.put(("id", name), (turn.part.speaker, turn.part.spans))
+        part = part_of(message, self._written(raw, message))
+        if part.spans and message.role != "memory":
+            self._conversation.new.append(part)
+        if part.spans and (name := word(raw.get("id"))):
+            self._scribe.shelf.put(("id", name), part)
 
     def _written(self, raw: Fields, message: Message) -> Spans:
         scribe, name = self._scribe, word(raw.get("name")) or message.role
@@ -126,7 +142,8 @@ class _Chat:
             return turns.remember(scribe, message.text, causes, origin, name)
         if message.role == "identity":
             if selfhood.is_new_version(scribe, message.text, causes):
-                selfhood.revise(scribe, selfhood.lines_of(message.text, origin, name, causes))
+                whole = selfhood.Line(message.text, origin, name, causes)
+                selfhood.revise(scribe, whole.lines(), whole)
             return ()
         if message.role == "assistant" and origin == "self":
             spans = conversation.reply(scribe, message, self._asked(raw, message, causes))
@@ -147,7 +164,11 @@ class _Chat:
         if "saw" in raw:
             parts = self._cited(raw["saw"])
             return (conversation.request(self._scribe, parts, model, causes),) if parts else causes
-        return (self._conversation.request(model, causes),) if self._conversation.turns else causes
+        so_far = self._conversation
+        if len(so_far.new) > _MOST_NEW_PARTS:
+            self._scribe.gap("a reply to more messages than a request can list")
+            return causes
+        return (so_far.request(model, causes),) if so_far.kept or so_far.new else causes
 
     def _cited(self, ids: Any) -> list[Part]:
         parts = []

@@ -27,7 +27,8 @@ def _recognises(row: Row) -> bool:
     kind = word(raw.get("type"))
     if kind in BOOKKEEPING or kind == "summary":
         return any(key in raw for key in ("sessionId", "leafUuid", "messageId"))
-    return bool(kind) and any(key in raw for key in ("parentUuid", "uuid", "sessionId"))
+    is_turn = kind in ("user", "assistant") and isinstance(raw.get("message"), dict)
+    return "parentUuid" in raw or (is_turn and ("uuid" in raw or "sessionId" in raw))
 
 
 def _read(files: Sequence[File]) -> Iterator[Past]:

@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from mindlog.adapters.importers import harness, turns
-from mindlog.adapters.importers.messages import Message, Result, read_message
+from mindlog.adapters.importers.messages import Message, Result, read_message, usage_in
 from mindlog.adapters.importers.rows import Fields, Row, as_text, fields, items, unpacked, word
 from mindlog.adapters.importers.scribe import Causes, Scribe, Spans
 from mindlog.adapters.importers.shelf import Shelf
@@ -34,7 +34,7 @@ def survey(raw: Fields, found: Shelf) -> None:
     """Note what only a later row tells: a message's final usage, and which call began an agent."""
     inner = fields(raw.get("message"))
     if raw.get("type") == "assistant":
-        if usage := read_message({"role": "assistant", "usage": inner.get("usage")}).usage:
+        if usage := usage_in(inner):
             found.put(("usage", *_message_key(raw)), usage)
     elif agent := word(fields(raw.get("toolUseResult")).get("agentId")):
         for result in read_message({"role": "user", **inner}).results[:1]:
@@ -63,6 +63,7 @@ class Session:
     def __init__(self, scribe: Scribe, found: Shelf) -> None:
         self._scribe, self._shelf, self._found = scribe, scribe.shelf, found
         self._begun: _Begun | None = None
+        self._open_tasks: dict[str, str] = {}
 
     def take(self, row: Row, time: int | None) -> None:
         raw = fields(row.value)
@@ -110,13 +111,13 @@ class Session:
         if message.model == "<synthetic>" or raw.get("isApiErrorMessage"):
             self._scribe.note("notice", message.text, "runtime", _causes(parent))
             return parent
-        actor = "subagent" if raw.get("isSidechain") else turns.THINKER
+        actor = "subagent" if _is_subagent(raw) else turns.THINKER
         thought = self._thought(raw, message, parent, actor)
         turns.keep_the_rest(self._scribe, message)
         for call in message.calls:
             action = turns.dispatch(self._scribe, call, (thought,), actor)[0].position
             if call.name in _SUBAGENT_TOOLS:
-                self._shelf.put(("prompt", as_text(unpacked(call.input).get("prompt"))), call.id)
+                self._open_tasks[call.id] = as_text(unpacked(call.input).get("prompt"))
             parent = action
         for result in message.results:
             self._result(result)
@@ -153,12 +154,12 @@ class Session:
             return _left(
                 self._scribe.note("summary", message.text, "consolidator", _causes(parent))
             )
-        if raw.get("isMeta"):
+        if raw.get("isMeta") or raw.get("isSynthetic"):
             self._scribe.scaffold("expansion", message.text)
             return parent
-        if raw.get("isSidechain") and not raw.get("parentUuid"):
+        if _is_subagent(raw) and not raw.get("parentUuid"):
             return self._subagent_prompt(raw, message.text)
-        return self._words(message.texts, self._author(raw, message), parent)
+        return self._words(message.text, self._author(raw, message), parent)
 
     def _author(self, raw: Fields, message: Message) -> Origin:
         stated = fields(raw.get("origin")).get("kind") or raw.get("origin")
@@ -166,12 +167,10 @@ class Session:
             return "unknown"
         return self._scribe.origins.get("user", "operator")
 
-    def _words(self, texts: list[str], author: Origin, parent: int) -> int:
+    def _words(self, whole: str, author: Origin, parent: int) -> int:
         """What a person typed is a root: the row before it is not what made them type it."""
         typed, command = [], []
-        for tag, text in (
-            each for text in texts for each in harness.sections(text, harness.ANY_TAG)
-        ):
+        for tag, text in harness.sections(whole, harness.ANY_TAG):
             origin = harness.TAGS[tag] if tag else harness.author_of(text)
             if origin == "operator":
                 command.append((tag != "command-name", text))
@@ -180,7 +179,7 @@ class Session:
             elif text.strip():
                 parent = self._inserted(origin, tag or "notice", text, parent)
         called = " ".join(text for _, text in sorted(command, key=lambda each: each[0])).strip()
-        if words := "\n".join(text for text in (called, *typed) if text.strip()):
+        if words := "\n".join(text.strip("\n") for text in (called, *typed) if text.strip()):
             return _left(self._scribe.said(author, "user", words))
         return parent
 
@@ -197,12 +196,13 @@ class Session:
         return _left(self._scribe.note(name, text, origin, _causes(parent)))
 
     def _subagent_prompt(self, raw: Fields, text: str) -> int:
-        """The link is the agent's id, or else a call that gave this very prompt and did not fail."""
-        call = self._found.get(("agent", word(raw.get("agentId"))))
-        while quoting := self._shelf.take(("prompt", text)):
-            if not self._shelf.get(("failed", quoting)):
-                call = call or quoting
-                break
+        """The link is an id, or else an unanswered call that gave this very prompt."""
+        call = (
+            word(raw.get("parent_tool_use_id"))
+            or self._found.get(("agent", word(raw.get("agentId"))))
+            or next((call for call, prompt in self._open_tasks.items() if prompt == text), "")
+        )
+        self._open_tasks.pop(call, None)
         if action := turns.dispatch_of(self._scribe, call) if call else 0:
             return _left(self._scribe.note("sub-agent prompt", text, "self", (action,)))
         self._scribe.gap("a sub-agent whose call is not in the file")
@@ -214,8 +214,7 @@ class Session:
             if tag:
                 self._scribe.scaffold(tag, text.strip())
         own = "".join(text for tag, text in pieces if not tag)
-        if result.has_failed:
-            self._shelf.put(("failed", result.call), True)
+        self._open_tasks.pop(result.call, None)
         return _left(turns.finish(self._scribe, Result(result.call, own, result.has_failed))[0])
 
     def _other(self, kind: str, raw: Fields, parent: int) -> int:
@@ -240,7 +239,7 @@ class Session:
             turns.keep_the_rest(self._scribe, message)
             is_typed = attachment.get("commandMode", "prompt") == "prompt"
             author = self._author(attachment, message) if is_typed else "unknown"
-            return self._words(message.texts, author, parent)
+            return self._words(message.text, author, parent)
         content = fields(content).get("content", content)
         texts = [text for text in items(content) or [content] if isinstance(text, str)]
         if kind in _FILES:
@@ -250,6 +249,10 @@ class Session:
         else:
             self._scribe.note(kind, as_text(attachment))
         return parent
+
+
+def _is_subagent(raw: Fields) -> bool:
+    return bool(raw.get("isSidechain") or raw.get("parent_tool_use_id"))
 
 
 def _causes(position: int) -> Causes:

@@ -1,11 +1,6 @@
 """A list of messages, in which each reply saw those before it, as requests made of spans."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Sequence
-from itertools import islice, takewhile
-from operator import eq
-
-from msgspec import Struct
+from collections.abc import Sequence
 
 from mindlog.adapters.importers import turns
 from mindlog.adapters.importers.messages import Message
@@ -13,64 +8,31 @@ from mindlog.adapters.importers.scribe import Causes, Scribe, Spans
 from mindlog.adapters.importers.shelf import digest
 from mindlog.events import ModelRequested, Part, Speaker
 
-
-class Turn(Struct, frozen=True, gc=False):
-    likeness: bytes
-    part: Part
+_SPEAKERS: dict[str, Speaker] = {"system": "system", "assistant": "assistant"}
 
 
-def turn_of(message: Message, spans: Spans) -> Turn:
-    speakers: dict[str, Speaker] = {"system": "system", "assistant": "assistant"}
-    return Turn(_likeness(message), Part(speakers.get(message.role, "user"), spans))
+def part_of(message: Message, spans: Spans) -> Part:
+    return Part(_SPEAKERS.get(message.role, "user"), spans)
 
 
-def _likeness(message: Message) -> bytes:
+def likeness(message: Message) -> bytes:
     """The same for a reply and for its copy in the next request."""
     return digest(message.role, message.text, message.calls, message.results, message.strange)
 
 
 class Conversation:
-    """A request states only the turns that the last one did not begin with."""
+    """The next request is the first `kept` parts of the last one, and then the `new` ones."""
 
     def __init__(self, scribe: Scribe) -> None:
-        self._scribe = scribe
-        self.turns: list[Turn] = []
-        self._request = self._kept = 0
-
-    def append(self, turn: Turn) -> None:
-        self.turns.append(turn)
-
-    def go_on_with(self, messages: Iterable[Message]) -> int:
-        """How many of these are the turns so far: all of those, or none, which starts afresh."""
-        opening = map(_likeness, islice(messages, len(self.turns)))
-        if list(opening) != [turn.likeness for turn in self.turns]:
-            self.turns, self._kept = [], 0
-        return len(self.turns)
-
-    def restate(self, messages: Iterable[Message], write: Callable[[Message], Spans]) -> None:
-        """Make these the turns. `write` is called for each that is not among them already."""
-        reusable: dict[bytes, deque[Turn]] = defaultdict(deque)
-        for turn in self.turns:
-            reusable[turn.likeness].append(turn)
-        stated = [
-            same.popleft() if (same := reusable[_likeness(each)]) else turn_of(each, write(each))
-            for each in messages
-        ]
-        agreeing = takewhile(bool, map(eq, self.turns[: self._kept], stated))
-        self.turns, self._kept = stated, sum(agreeing)
+        self._scribe, self._last = scribe, 0
+        self.kept = 0
+        self.new: list[Part] = []
 
     def request(self, model: str, causes: Causes) -> int:
-        kept = self._kept
-        self._request = request(
-            self._scribe,
-            [turn.part for turn in self.turns[kept:]],
-            model,
-            causes,
-            extends=self._request if kept else 0,
-            keep=kept,
-        )
-        self._kept = len(self.turns)
-        return self._request
+        extends = self._last if self.kept else 0
+        self._last = request(self._scribe, self.new, model, causes, extends=extends, keep=self.kept)
+        self.kept, self.new = self.kept + len(self.new), []
+        return self._last
 
 
 def request(

@@ -105,6 +105,5 @@ def write_revision(scribe: Scribe, revision: Revision) -> None:
     """A commit names who committed the lines, which is not to say who wrote them."""
     scribe.place = Imported(revision.file, revision.number, revision.time)
     if selfhood.is_new_version(scribe, revision.commit):
-        actor = f"git:{revision.author}"
-        lines = selfhood.lines_of(revision.text, "unknown", actor)
-        selfhood.revise(scribe, lines, selfhood.Line("", "unknown", actor))
+        whole = selfhood.Line(revision.text, "unknown", f"git:{revision.author}")
+        selfhood.revise(scribe, whole.lines(), whole)

@@ -34,8 +34,10 @@ class Found:
         self.exports: list[File] = []
         self.files: dict[Format, list[File]] = defaultdict(list)
         self.skipped: list[str] = []
+        self.argument_of: dict[str, int] = {}
         self._cleanup, self._seen = cleanup, set[Path]()
-        for source in sources:
+        for index, source in enumerate(sources):
+            self._argument = index
             try:
                 self._add(source)
             except OSError as error:
@@ -81,6 +83,7 @@ class Found:
         if known and file.path.resolve() not in self._seen:
             self._seen.add(file.path.resolve())
             self.files[known].append(file)
+            self.argument_of[file.name] = self._argument
         return known is not None
 
 

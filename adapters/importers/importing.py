@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import cast
 
 from msgspec import Struct, field
 
@@ -14,12 +13,13 @@ from mindlog.adapters.importers.extras import Revision, Template
 from mindlog.adapters.importers.formats import Found, Source
 from mindlog.adapters.importers.naming import Homes, source_of
 from mindlog.adapters.importers.past import Format, Past, Steps
-from mindlog.adapters.importers.scribe import Gap, Scribe
+from mindlog.adapters.importers.rows import File
+from mindlog.adapters.importers.scribe import Gap, Scribe, checked_origin
 from mindlog.adapters.store.importing import ImportedBranch
 from mindlog.adapters.store.location import StorePath, locate
 from mindlog.adapters.store.store import Store
 from mindlog.events import MindlogError, Origin
-from mindlog.events.base import ORIGINS, Imported
+from mindlog.events.base import Imported
 from mindlog.events.imports import ImportBegan
 from mindlog.events.refs import check_branch_name
 
@@ -87,7 +87,7 @@ def import_files(
                 "an export is imported as it is",
                 hint="drop -b, --origin, --scaffold and --self-history",
             )
-        exports = [each for file in found.exports for each in import_export(file.path, store)]
+        exports = [each for file in found.exports for each in _import_export(file, store)]
         histories = []
         if pasts:
             histories = list(
@@ -100,13 +100,18 @@ def import_files(
     )
 
 
+def _import_export(file: File, store: StorePath) -> list[ImportedBranch]:
+    if file.path == Path(file.name):
+        return import_export(file.name, store)
+    with file.path.open("rb") as copy:
+        return import_export(copy, store)
+
+
 def _checked_origins(origins: Mapping[str, str]) -> dict[str, Origin]:
-    for role, origin in origins.items():
-        if origin not in ORIGINS:
-            raise MindlogError(f"{origin!r} is not an origin", hint=f"use {', '.join(ORIGINS)}")
-        if role.lower() == "tool":
-            raise MindlogError("a tool's result is always world", hint="drop that --origin")
-    return {role.lower(): cast(Origin, origin) for role, origin in origins.items()}
+    given = {role.lower(): checked_origin(origin) for role, origin in origins.items()}
+    if "tool" in given:
+        raise MindlogError("a tool's result is always world", hint="drop that --origin")
+    return given
 
 
 def _read_through(found: Found, progress: Progress) -> list[tuple[Format, Past]]:
@@ -120,7 +125,8 @@ def _read_through(found: Found, progress: Progress) -> list[tuple[Format, Past]]
 
     for file in files:
         file.on_read = advance
-    return [(known, past) for known, group in found.files.items() for past in known.read(group)]
+    pasts = [(known, past) for known, group in found.files.items() for past in known.read(group)]
+    return sorted(pasts, key=lambda each: found.argument_of[each[1].file])
 
 
 def _import_all(

@@ -168,7 +168,7 @@ class _Agent:
             self._attributed(label, line)
             for label, value in values
             if _ABOUT_ITSELF.search(label)
-            for line in selfhood.lines_of(value, "unknown", f"block:{label}")
+            for line in Line(value, "unknown", f"block:{label}").lines()
         ]
         selfhood.revise(self._scribe, lines, Line("", "unknown", "importer"))
         earlier = {

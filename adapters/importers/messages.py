@@ -16,6 +16,7 @@ _ROLES = {
     "human": "user",
     "model": "assistant",
 }
+_CONTENT = ("content", "text", "value", "parts", "message")
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "function_call", "custom_tool_call")
 _RESULTS = ("tool_result", "call_output")
 _REASONING = ("thinking", "reasoning", "redacted_thinking", "redacted_reasoning")
@@ -68,15 +69,20 @@ def role_of(raw: Fields) -> str:
     return _ROLES.get(role, role)
 
 
+def is_message(raw: Fields) -> bool:
+    has_words = any(key in raw for key in (*_CONTENT, "tool_calls", "function_call"))
+    return bool(role_of(raw)) and (has_words or "role" not in raw)
+
+
 def read_message(raw: Fields) -> Message:
     message = Message(
         role_of(raw),
         model=word(raw.get("model")),
         stop=_CUTS.get(word(first(raw, "stop_reason", "finish_reason")), ""),
-        usage=_usage(fields(raw.get("usage"))),
+        usage=usage_in(raw),
     )
     is_block = not first(raw, "role", "from")
-    _read_content(message, [raw] if is_block else first(raw, "content", "text", "value", "parts"))
+    _read_content(message, [raw] if is_block else first(raw, *_CONTENT))
     message.texts += filter(None, [as_text(raw.get("refusal"))])
     message.reasoning += filter(None, [as_text(first(raw, "reasoning_content", "reasoning"))])
     calls = [*items(raw.get("tool_calls")), raw.get("function_call")]
@@ -126,7 +132,10 @@ def _call(raw: Fields) -> Call:
     return Call(word(first(raw, "call_id", "id")) or name, name, as_text(unpacked(given) or given))
 
 
-def _usage(raw: Fields) -> Usage | None:
+def usage_in(message: Fields) -> Usage | None:
+    if not (raw := fields(message.get("usage"))):
+        return None
+
     def count(holder: Fields, *keys: str) -> int:
         value = first(holder, *keys)
         return value if type(value) is int and 0 < value < _MOST_TOKENS else 0

@@ -21,9 +21,11 @@ MAX_DEPTH = 200
 
 Fields = dict[str, Any]
 
+_decode = json.JSONDecoder(strict=False).decode
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_LINES_TO_TELL_BY = 6
 _LAST_SECOND = 32_503_680_000  # the year 3000; a larger number counts in a finer unit
 
 
@@ -70,17 +72,18 @@ class File:
 
     @cached_property
     def _is_document(self) -> bool:
-        first, *more = [*islice(self.lines(), 2)] or [Row(self.name, 1)]
-        if not first.raw:
-            return not more and isinstance(first.value, list | str)
-        if first.raw[0] not in "[{":
-            return False
-        if self.path.stat().st_size > MAX_FILE_BYTES:
-            self.syntax_error = f"one JSON document may have {MAX_FILE_BYTES:,} bytes at most"
-            return False
-        return not self._document().raw
+        opening = list(islice(self.lines(), _LINES_TO_TELL_BY))
+        if len(opening) == 1 and isinstance(opening[0].value, list | str):
+            return True
+        objects = sum(isinstance(row.value, dict) for row in opening)
+        return 2 * objects < len(opening) and opening[0].raw.startswith(("[", "{"))
 
     def _document(self) -> Row:
+        if self.path.stat().st_size > MAX_FILE_BYTES:
+            raise MindlogError(
+                f"{self.name} is one JSON document of more than {MAX_FILE_BYTES:,} bytes",
+                hint="save it as JSON Lines, one message a line",
+            )
         content = self.path.read_bytes()
         self.on_read(len(content))
         return self._row(None, content.removeprefix(_BYTE_ORDER_MARK), is_open=False)
@@ -105,7 +108,7 @@ class File:
 def _parsed(text: str) -> tuple[Any, bool]:
     """With the standard parser, since msgspec refuses lone surrogates and NaN."""
     try:
-        value = json.loads(text, strict=False)
+        value = _decode(text)
     except RecursionError:
         raise TooDeepError from None
     if text.count("[") + text.count("{") > MAX_DEPTH and _is_too_deep(value):
@@ -147,7 +150,10 @@ def items(value: Any) -> list[Any]:
 
 
 def first(holder: Fields, *keys: str) -> Any:
-    return next((holder[key] for key in keys if holder.get(key) is not None), None)
+    for key in keys:
+        if (value := holder.get(key)) is not None:
+            return value
+    return None
 
 
 def word(value: Any) -> str:

@@ -22,7 +22,7 @@ from mindlog.events import (
     ScaffoldSet,
     Span,
 )
-from mindlog.events.base import Imported
+from mindlog.events.base import ORIGINS, Imported
 from mindlog.events.imports import TextImported
 
 T = TypeVar("T")
@@ -61,10 +61,14 @@ class Scribe:
         """Each of these stands in, once, for a new event that says the same."""
         self._held = self._held or Shelf()
         for event in events:
-            if isinstance(event, ScaffoldSet) and event.imported:
-                self.shelf.put(("scaffold", event.name, event.text), _whole(event, event.position))
-            elif event.imported:
+            self.know(event)
+            if event.imported and not isinstance(event, ScaffoldSet):
                 self._held.put(_likeness(event), event.position)
+
+    def know(self, event: Event) -> None:
+        """A version of the scaffold that the branch has is not written again."""
+        if isinstance(event, ScaffoldSet) and event.imported:
+            self.shelf.put(("scaffold", event.name, event.text), _whole(event, event.position))
 
     def transact(self, work: Callable[[], T]) -> T:
         """Reading moves on as it writes, so `work` cannot be done twice."""
@@ -151,6 +155,12 @@ class Scribe:
 
     def _likeness(self, draft: Event) -> tuple[Any, ...]:
         return _likeness(replace(draft, imported=self.place))
+
+
+def checked_origin(origin: str) -> Origin:
+    if origin not in ORIGINS:
+        raise MindlogError(f"{origin!r} is not an origin", hint=f"use {', '.join(ORIGINS)}")
+    return origin
 
 
 def _whole(event: Event, position: int) -> Span:

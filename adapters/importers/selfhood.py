@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mindlog.adapters.importers.scribe import LONGEST_TEXT, Causes, Scribe
 from mindlog.adapters.importers.shelf import digest
@@ -18,13 +19,13 @@ class Line(Struct, frozen=True):
     actor: str
     causes: Causes = ()
 
-
-def lines_of(text: str, origin: Origin, actor: str, causes: Causes = ()) -> list[Line]:
-    return [
-        Line(line[start : start + LONGEST_TEXT], origin, actor, causes)
-        for line in map(str.rstrip, text.splitlines())
-        for start in range(0, len(line), LONGEST_TEXT)
-    ]
+    def lines(self) -> list["Line"]:
+        """Each line of the text that is not blank, by the same author."""
+        return [
+            replace(self, text=line[start : start + LONGEST_TEXT])
+            for line in map(str.rstrip, self.text.splitlines())
+            for start in range(0, len(line), LONGEST_TEXT)
+        ]
 
 
 def is_new_version(scribe: Scribe, content: object, causes: Causes = ()) -> bool:
@@ -41,11 +42,10 @@ def is_new_version(scribe: Scribe, content: object, causes: Causes = ()) -> bool
     return is_new
 
 
-def revise(scribe: Scribe, lines: Sequence[Line], remover: Line | None = None) -> list[int]:
+def revise(scribe: Scribe, lines: Sequence[Line], remover: Line) -> None:
     """Make these the imported lines. Those that mindlog itself has written stay."""
-    journal, written = scribe.journal, []
+    journal = scribe.journal
     old = [line for line in journal.state.self_document.lines if journal.event(line).imported]
-    remover = remover or (lines[0] if lines else Line("", "unknown", "importer"))
     texts = [journal.mind.text(line) for line in old], [line.text for line in lines]
     for change, start, end, new_start, new_end in SequenceMatcher(None, *texts).get_opcodes():
         if change == "equal":
@@ -61,5 +61,4 @@ def revise(scribe: Scribe, lines: Sequence[Line], remover: Line | None = None) -
                 before=0 if replaced else following,
                 text=line.text if line else "",
             )
-            written.append(scribe.append(revision))
-    return written
+            scribe.append(revision)

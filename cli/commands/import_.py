@@ -85,7 +85,7 @@ def _account(history: ImportedHistory) -> Iterator[Line]:
         yield [f"  {count:>9,}  ", Styled(origin, origin)]
     for gap in history.gaps:
         file = "" if gap.file == history.file else one_line(gap.file)
-        place = " ".join(filter(None, (file, gap.row and f"row {gap.row}")))
+        place = " ".join(filter(None, (file, f"row {gap.row}" if gap.row else "")))
         first = "first at" if gap.count > 1 else "at"
         yield f"  {gap.count:,} × {one_line(gap.what)}" + (f" ({first} {place})" if place else "")
 
