@@ -180,7 +180,7 @@ class _Chat:
         return parts
 
     def _origin(self, raw: Fields, message: Message) -> Origin:
-        if (stated := raw.get("origin")) in ORIGINS:
+        if (stated := word(raw.get("origin")).strip().lower()) in ORIGINS:
             return cast(Origin, stated)
         if stated:
             self._scribe.gap("an origin that mindlog does not have, passed over")

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from mindlog.adapters.importers.claude_session import BOOKKEEPING, Session, survey
 from mindlog.adapters.importers.past import Format, Past, Steps, mark_of
-from mindlog.adapters.importers.rows import File, Row, fields, time_of, word
+from mindlog.adapters.importers.rows import Fields, File, Row, fields, items, time_of, word
 from mindlog.adapters.importers.scribe import Scribe
 from mindlog.adapters.importers.shelf import Shelf
 
@@ -22,8 +22,21 @@ class _Transcript(Struct):
     is_subagent: bool = False
 
 
+def _rows(file: File) -> Iterator[Row]:
+    """A transcript may have been saved again as one JSON list."""
+    for row in file.rows():
+        if row.number is None and isinstance(row.value, list):
+            for number, value in enumerate(row.value, 1):
+                yield Row(row.file, number, value, is_mended=row.is_mended and number == 1)
+        else:
+            yield row
+
+
 def _recognises(row: Row) -> bool:
-    raw = fields(row.value)
+    return any(_is_its_row(fields(value)) for value in items(row.value) or [row.value])
+
+
+def _is_its_row(raw: Fields) -> bool:
     kind = word(raw.get("type"))
     if kind in BOOKKEEPING or kind == "summary":
         return any(key in raw for key in ("sessionId", "leafUuid", "messageId"))
@@ -47,7 +60,7 @@ def _read(files: Sequence[File]) -> Iterator[Past]:
 
 def _surveyed(file: File, found: Shelf) -> _Transcript:
     transcript = _Transcript(file)
-    for row in file.rows():
+    for row in _rows(file):
         raw = fields(row.value)
         survey(raw, found)
         transcript.session = transcript.session or word(raw.get("sessionId"))
@@ -69,12 +82,12 @@ def _in_order(transcripts: list[_Transcript]) -> Iterator[Row]:
     """A sub-agent's own file is read at the point of the session where it began."""
     waiting = deque(each for each in transcripts if each.is_subagent)
     for transcript in (each for each in transcripts if not each.is_subagent):
-        for row in transcript.file.rows():
+        for row in _rows(transcript.file):
             while waiting and 0 < waiting[0].began < (_time(row) or 0):
-                yield from waiting.popleft().file.rows()
+                yield from _rows(waiting.popleft().file)
             yield row
     for transcript in waiting:
-        yield from transcript.file.rows()
+        yield from _rows(transcript.file)
 
 
 def _time(row: Row) -> int | None:

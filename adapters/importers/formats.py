@@ -68,7 +68,7 @@ class Found:
         if _is_export(file):
             self.exports.append(file)
         elif not self._add_file(file):
-            reason = f" ({file.syntax_error})" if file.syntax_error else ""
+            reason = f" ({file.flaw})" if file.flaw else ""
             raise MindlogError(f"{file.name} is of no known format{reason}", hint=_KNOWN)
 
     def _add_folder(self, folder: Path) -> bool:

@@ -48,12 +48,15 @@ class Row(Struct, frozen=True):
 
 
 class File:
-    """`name` is what the user called it. `on_read` hears of every byte that `rows` reads."""
+    """`name` is what the user called it. `on_read` hears of every byte that `rows` reads.
+
+    Once rows have been read, `flaw` is what may have kept them from being recognised.
+    """
 
     def __init__(self, path: Path, name: str) -> None:
         self.path, self.name = path, unicode(name)
         self.on_read: Callable[[int], None] = lambda _: None
-        self.syntax_error = ""
+        self.flaw = "it is empty"
 
     def rows(self) -> Iterator[Row]:
         return iter([self._document()]) if self._is_document else self.lines()
@@ -73,6 +76,8 @@ class File:
     @cached_property
     def _is_document(self) -> bool:
         opening = list(islice(self.lines(), _LINES_TO_TELL_BY))
+        if opening:
+            self.flaw = f"line {opening[0].number} is not JSON" if opening[0].raw else ""
         if len(opening) == 1 and isinstance(opening[0].value, list | str):
             return True
         objects = sum(isinstance(row.value, dict) for row in opening)
@@ -86,6 +91,7 @@ class File:
             )
         content = self.path.read_bytes()
         self.on_read(len(content))
+        self.flaw = ""
         return self._row(None, content.removeprefix(_BYTE_ORDER_MARK), is_open=False)
 
     def _row(self, number: int | None, content: bytes, *, is_open: bool) -> Row:
@@ -100,7 +106,7 @@ class File:
             ) from None
         except ValueError as error:
             if number is None:
-                self.syntax_error = f"it is not valid JSON: {error}"
+                self.flaw = f"it is not valid JSON: {error}"
             return Row(self.name, number, raw=unicode(text), is_unfinished=is_open)
         return Row(self.name, number, value, is_mended=is_mended)
 

@@ -63,5 +63,5 @@ def test_anchors_are_the_thoughts_judged_so_unless_retracted(mindlog_agent):
     examples = [json.loads(line)["messages"] for line in lines_as(agent, "anchors")]
     assert [messages[-1]["content"] for messages in examples] == [thoughts[0], thoughts[2]]
     assert [turn["role"] for turn in examples[0]] == ["system", "user", "assistant"]
-    agent.annotate(made[0].position, "Not so", retraction=True)
+    agent.annotate(made[0].position, "Not so", retract=True)
     assert len(list(lines_as(agent, "anchors"))) == 1

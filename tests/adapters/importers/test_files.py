@@ -29,6 +29,12 @@ def test_a_file_as_windows_saves_it_gives_the_same_history(cli):
     assert story(cli) == story(cli, "--store", "clean")
 
 
+def test_a_transcript_that_was_saved_as_one_list_gives_the_same_history(cli):
+    cli("import", save("a.jsonl", working_session().rows), "--store", "clean")
+    cli("import", "-", input=json.dumps(working_session().rows, indent=2))
+    assert story(cli) == story(cli, "--store", "clean")
+
+
 def test_a_last_line_that_is_being_written_waits_for_the_next_import(cli):
     whole = Path(save("a.jsonl", working_session().rows)).read_bytes()
     Path("a.jsonl").write_bytes(whole[:-20])
