@@ -1,7 +1,8 @@
 """Finding, in a prompt that someone else assembled, the texts that the log already holds."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from mindlog.adapters.importers.scribe import Scribe, Spans
 from mindlog.events import Event, ScaffoldSet, Span
@@ -9,6 +10,9 @@ from mindlog.projections.history import span_of
 
 SHORTEST = 12
 """Fewer characters are taken for a quotation only where they stand alone."""
+
+_Quote = tuple[str, Span]
+_Pieces = list[str | Span]
 
 _RECENT = 500
 _PLACEHOLDER = re.compile(r"\{\{[^{}\n]{1,80}\}\}|\$?\{[^{}\n\"]{0,80}\}|%(?:\(\w{1,80}\))?[sd]")
@@ -19,11 +23,13 @@ class Wording:
 
     def __init__(self, scribe: Scribe) -> None:
         self._scribe = scribe
-        self._templates: dict[str, dict[str, Span]] = {}
+        self._templates: dict[str, list[_Quote]] = {}
+        self._literals: dict[str, Span] = {}
         self._recent: dict[str, Span] = {}
 
     def register(self, template: ScaffoldSet) -> None:
-        self._templates[template.name] = dict(_literals(template.position, template.text))
+        self._templates[template.name] = list(_literals(template.position, template.text))
+        self._literals = dict(quote for each in self._templates.values() for quote in each)
 
     def learn(self, event: Event) -> None:
         text = getattr(event, "text", "")
@@ -44,22 +50,22 @@ class Wording:
 
     def spans(self, text: str, role: str, name: str) -> Spans:
         """What is not found is written: as scaffold in a system message, else as unknown."""
-        literals = {
-            piece: span for each in self._templates.values() for piece, span in each.items()
-        }
-        is_own = role == "assistant"
-        if known := literals.get(text) or self.whole(text, is_own=is_own):
+        if known := self._literals.get(text) or self.whole(text, is_own=role == "assistant"):
             return (known,)
-        spans: list[Span] = []
-        for piece in _carved(text, self._recent | literals):
-            spans += (
-                [piece] if isinstance(piece, Span) else self._unfound(piece, role, name, literals)
-            )
-        return tuple(spans)
+        pieces: _Pieces = [text]
+        for _, *fixed in self._templates.values():
+            pieces = _cut(pieces, partial(_filled, fixed))
+        quotes = self._recent | self._literals
+        found = (quote for quote in quotes if len(quote) >= SHORTEST and quote in text)
+        for quote in sorted(found, key=len, reverse=True):
+            pieces = _cut(pieces, partial(_split, quote, quotes[quote]))
+        return tuple(span for piece in pieces for span in self._placed(piece, role, name))
 
-    def _unfound(self, text: str, role: str, name: str, literals: dict[str, Span]) -> Spans:
+    def _placed(self, text: str | Span, role: str, name: str) -> Spans:
+        if isinstance(text, Span):
+            return (text,)
         bare = text.strip()
-        if known := literals.get(bare) or self.whole(bare, is_own=role == "assistant"):
+        if known := self._literals.get(bare) or self.whole(bare, is_own=role == "assistant"):
             before, _, after = text.partition(bare)
             return (*self._space(before), known, *self._space(after))
         if not bare:
@@ -75,7 +81,8 @@ def _key(text: str, is_own: bool) -> tuple[object, ...]:
     return "text", text, is_own and len(text) < SHORTEST
 
 
-def _literals(position: int, template: str) -> Iterator[tuple[str, Span]]:
+def _literals(position: int, template: str) -> Iterator[_Quote]:
+    """The whole template, then each stretch between its fields."""
     yield template, Span(position, "text", 0, len(template))
     bounds = [bound for match in _PLACEHOLDER.finditer(template) for bound in match.span()]
     for start, end in zip([0, *bounds[1::2]], [*bounds[::2], len(template)], strict=True):
@@ -83,22 +90,31 @@ def _literals(position: int, template: str) -> Iterator[tuple[str, Span]]:
             yield _stripped(position, template, start, end)
 
 
-def _stripped(position: int, text: str, start: int, end: int) -> tuple[str, Span]:
+def _stripped(position: int, text: str, start: int, end: int) -> _Quote:
     bare = text[start:end].strip()
     start = text.index(bare, start)
     return bare, Span(position, "text", start, start + len(bare))
 
 
-def _carved(text: str, known: dict[str, Span]) -> list[str | Span]:
-    """The longest quotations are cut out first."""
-    pieces: list[str | Span] = [text]
-    found = (quote for quote in known if len(quote) >= SHORTEST and quote in text)
-    for quote in sorted(found, key=len, reverse=True):
-        pieces = [each for piece in pieces for each in _split(piece, quote, known[quote])]
-    return [piece for piece in pieces if piece != ""]
+def _cut(pieces: _Pieces, cut: Callable[[str], _Pieces]) -> _Pieces:
+    return [
+        each for piece in pieces for each in (cut(piece) if isinstance(piece, str) else [piece])
+    ]
 
 
-def _split(piece: str | Span, quote: str, span: Span) -> list[str | Span]:
-    if isinstance(piece, Span):
-        return [piece]
-    return [each for between in piece.split(quote) for each in (span, between)][1:]
+def _filled(fixed: list[_Quote], text: str) -> _Pieces:
+    """A template's short stretches count where all of its stretches are there, in order."""
+    if len(fixed) < 2 or sum(len(words) for words, _ in fixed) < SHORTEST:
+        return [text]
+    pieces: _Pieces = []
+    rest = text
+    for words, span in fixed:
+        before, found, rest = rest.partition(words)
+        if not found:
+            return [text]
+        pieces += [before, span]
+    return [*pieces, rest]
+
+
+def _split(quote: str, span: Span, text: str) -> _Pieces:
+    return [each for between in text.split(quote) for each in (span, between)][1:]

@@ -1,9 +1,11 @@
 import asyncio
 import json
+from pathlib import Path
 
 import anthropic
 import pytest
 
+import mindlog
 from mindlog import MindlogError
 from mindlog.adapters.recorder import Recorder
 from support.servers import chat_completion, error, message
@@ -44,6 +46,13 @@ def streamed():
     events += [{"type": "message_delta", **end}, {"type": "message_stop"}]
     body = "".join(f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in events)
     return 200, body, {"content-type": "text/event-stream"}
+
+
+def test_the_manuals_example_runs(server, monkeypatch, capsys):
+    monkeypatch.setattr(mindlog, "Recorder", Recorder, raising=False)
+    manual = (Path(__file__).parents[2] / "docs/recorder.md").read_text()
+    exec(manual.partition("```python\n")[2].partition("```")[0], {})
+    assert "operator.said (operator) 'What lives there?'" in capsys.readouterr().out
 
 
 def test_a_growing_conversation_is_recorded_as_it_was_sent_in_flat_bytes(recorder, server):
@@ -129,6 +138,7 @@ def test_a_filled_template_is_taken_apart_and_blame_finds_its_wording(recorder):
     assert [words for origin, words in seen(recorder) if origin == "self"] == [
         "The ice went out in March."
     ]
+    assert [words for origin, words in seen(recorder) if origin == "unknown"] == [" rain"]
     recorder.identity("I am the patient keeper of the reed beds.", causes=[thought])
     (line,) = recorder.agent.blame()
     assert (line.origin, line.first_seen.source) == ("self", header)
