@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterator, Sequence
 from functools import partial, reduce
 from pathlib import PurePath
-from typing import Any, cast
+from typing import Any
 
 from mindlog.adapters.importers import conversation, selfhood, turns
 from mindlog.adapters.importers.conversation import Conversation, likeness, part_of
@@ -181,7 +181,7 @@ class _Chat:
 
     def _origin(self, raw: Fields, message: Message) -> Origin:
         if (stated := word(raw.get("origin")).strip().lower()) in ORIGINS:
-            return cast(Origin, stated)
+            return stated
         if stated:
             self._scribe.gap("an origin that mindlog does not have, passed over")
         if message.role == "user" and message.text.startswith(_TOOL_OUTPUT):
