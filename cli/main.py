@@ -36,7 +36,17 @@ COMMANDS = {
         "artifacts",
     ),
     "Who caused it": ("why", "impact", "blame", "annotate"),
-    "History": ("replay", "fork", "branches", "diff", "ask", "verify", "export", "import"),
+    "History": (
+        "replay",
+        "fork",
+        "branches",
+        "diff",
+        "ask",
+        "verify",
+        "export",
+        "import",
+        "redact",
+    ),
     "Audit": ("lint", "probe"),
     "Serve": ("mcp",),
 }

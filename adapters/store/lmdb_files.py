@@ -1,5 +1,7 @@
 """Opening LMDB files: once in a process, private to their user, and never when truncated."""
 
+import errno
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,10 +9,13 @@ from threading import Lock
 from weakref import WeakValueDictionary
 
 import lmdb
-from eventsourcing.persistence import DatabaseError, OperationalError
+
+from mindlog.adapters.store.errors import FOLDER_HINT, StoreError
 
 # The map is sparse, and resizing one would kill the readers in other processes.
 _MAP_BYTES = 2**40
+_READERS = 1024
+_LOCK_FILE_BYTES = 64 * (_READERS + 2)
 _TABLES = (b"events", b"notifications", b"snapshots", b"tracking")
 
 
@@ -18,17 +23,28 @@ class Database:
     """Closed when its last user lets go of it."""
 
     def __init__(self, path: Path) -> None:
+        self._unwritable = _why_unwritable(path)
+        is_writable = not self._unwritable
         self.env = lmdb.Environment(
             str(path),
             map_size=_MAP_BYTES,
             subdir=False,
             mode=0o600,
             max_dbs=len(_TABLES),
-            max_readers=1024,
+            max_readers=_READERS,
+            readonly=not is_writable,
+            lock=is_writable,
         )
         self._refuse_if_truncated(path)
         self.env.reader_check()
-        self.tables = {name.decode(): self.env.open_db(name) for name in _TABLES}
+        self.tables = {
+            name.decode(): self.env.open_db(name, create=is_writable) for name in _TABLES
+        }
+
+    def writing(self) -> lmdb.Transaction:
+        if self._unwritable:
+            raise StoreError(self._unwritable, FOLDER_HINT)
+        return self.env.begin(write=True)
 
     def _refuse_if_truncated(self, path: Path) -> None:
         """Reading past the end is a SIGBUS. A sound file can be short too, by unused pages."""
@@ -38,11 +54,38 @@ class Database:
 
             if any("EOF" in problem for problem in verify(path, subdir=False)):
                 self.env.close()
-                raise DatabaseError(f"{path} is truncated")
+                raise StoreError(f"{path.name} is truncated", FOLDER_HINT)
 
     def __del__(self) -> None:
         if env := vars(self).get("env"):
             env.close()
+
+
+def _why_unwritable(path: Path) -> str:
+    """A file that cannot be written is still read, though without a lock."""
+    try:
+        if path.exists():
+            os.close(os.open(path, os.O_RDWR))
+        _reserve_lock_file(path)
+    except OSError as error:
+        if not path.exists():
+            raise
+        return str(error.strerror)
+    return ""
+
+
+def _reserve_lock_file(path: Path) -> None:
+    """It is mapped, so a sparse one on a full disk would be a SIGBUS."""
+    descriptor = os.open(f"{path}-lock", os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        is_sparse = os.fstat(descriptor).st_blocks * 512 < _LOCK_FILE_BYTES
+        if is_sparse and hasattr(os, "posix_fallocate"):
+            os.posix_fallocate(descriptor, 0, _LOCK_FILE_BYTES)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.EOPNOTSUPP):  # some file systems cannot reserve
+            raise
+    finally:
+        os.close(descriptor)
 
 
 _open: WeakValueDictionary[tuple[int, int], Database] = WeakValueDictionary()
@@ -63,7 +106,7 @@ def translated_errors() -> Iterator[None]:
     try:
         yield
     except lmdb.Error as error:
-        raise OperationalError(str(error)) from error
+        raise StoreError(error, FOLDER_HINT) from error
 
 
 def _identity(path: Path) -> tuple[int, int]:
