@@ -11,6 +11,7 @@ from mindlog.domain import (
     reflector,
     relay,
 )
+from mindlog.domain.experiments.ablation import judge
 from mindlog.domain.faculty import Faculty, began
 from mindlog.domain.job import Job, Pending, Stop
 from mindlog.domain.mind import Mind
@@ -39,6 +40,7 @@ FACULTIES: dict[str, Faculty] = {
     "reflector_relay": reflector.RELAY,
     "reflector": reflector.FACULTY,
     "relay": relay.FACULTY,
+    "rater": judge.FACULTY,
 }
 _TIMED = [(name, f.is_due, f.plan) for name, f in FACULTIES.items() if f.is_due]
 

@@ -13,6 +13,7 @@ import msgspec
 import mindlog.events  # noqa: F401 (defines every kind)
 from mindlog.events.base import Decision, Event, Foreign, Input
 from mindlog.events.errors import MindlogError
+from mindlog.events.experiments import ExperimentDesigned  # noqa: F401 (defines its kinds)
 
 FORMAT = 1
 NO_HASH = "0" * 64

@@ -1,0 +1,75 @@
+"""A model judge, on a blank branch of its own, reads the answers in an order that hides the arm."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+
+import msgspec
+
+from mindlog.adapters.ablation.records import Trial, design_point, mind_of
+from mindlog.adapters.ablation.trials import is_settled, own_events
+from mindlog.adapters.ablation.watch import Watch, carry_out
+from mindlog.adapters.agent import Agent
+from mindlog.domain import operator
+from mindlog.domain.experiments.ablation import judge
+from mindlog.events import Link, WorkEnded
+from mindlog.events.experiments import AnswerCopied, Scoring
+from mindlog.projections.experiments import Experiment
+from mindlog.projections.provenance import ancestry
+
+
+def judged(
+    agent: Agent, found: Experiment, scoring: Scoring, trials: Sequence[Trial], watch: Watch
+) -> tuple[dict[str, str], list[Link]]:
+    """The category for each trial's branch, and the judge's replies. No answer is judged twice."""
+    fork = _judge_for(agent, found, scoring)
+    texts = {trial.link: trial.text for trial in trials if trial.link}
+    with agent.keeping_models():
+        if mind_of(fork, fork.branch).state.jobs.steps or _is_requested(fork):
+            carry_out(fork, ("judge",), watch)
+        for link in sorted(texts.keys() - _replies(fork).keys(), key=lambda link: link.hash):
+            _submit(fork, found, link, texts[link])
+            carry_out(fork, ("judge",), watch)
+    lineage = fork.store.lineage(fork.branch)
+    replies = {link.branch: at for link, at in _replies(fork).items() if at}
+    return (
+        {trial: judge.chosen(lineage.event(at), scoring) for trial, at in replies.items()},
+        [Link(fork.branch, at, lineage.hash_at(at)) for at in replies.values()],
+    )
+
+
+def _judge_for(agent: Agent, found: Experiment, scoring: Scoring) -> Agent:
+    point = design_point(found)
+    changes = judge.changes(mind_of(agent, point), scoring)
+    name = found.branch("judge", sha256(msgspec.json.encode(changes)).hexdigest()[:8])
+    if agent.store.branch(name):
+        return agent.on(name)
+    return agent.fork(point, name, changes=changes, blank=True, seed=found.design.seed)
+
+
+def _is_requested(fork: Agent) -> bool:
+    return bool(mind_of(fork, fork.branch).state.jobs.requested)
+
+
+def _submit(fork: Agent, found: Experiment, link: Link, text: str) -> None:
+    copied = AnswerCopied(origin="peer", actor="trial", causes=(), links=(link,), text=text)
+    request = operator.requested(fork.operator, "rater")
+    fork._append(
+        lambda mind: [
+            copied,
+            msgspec.structs.replace(
+                request, causes=(mind.state.position + 1, found.design.position)
+            ),
+        ]
+    )
+
+
+def _replies(fork: Agent) -> dict[Link, int]:
+    """The position of the reply to each answer that was judged, or 0 if the call failed."""
+    lineage = fork.store.lineage(fork.branch)
+    return {
+        cause.links[0]: end.result
+        for end in own_events(fork)
+        if isinstance(end, WorkEnded) and is_settled(fork, end)
+        for cause in ancestry(lineage, end.work)
+        if isinstance(cause, AnswerCopied) and cause.links
+    }

@@ -1,0 +1,263 @@
+"""Designing an experiment, and recording the design and its arms before any trial."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import timedelta
+from itertools import count
+from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from mindlog.adapters.ablation.records import experiment, id_for
+from mindlog.adapters.ablation.watch import check_cap
+from mindlog.adapters.agent import Agent
+from mindlog.adapters.branching import Changes, chosen_seed
+from mindlog.adapters.models.pool import pin_files
+from mindlog.adapters.reading import Ref
+from mindlog.adapters.scaffold_files import defaults
+from mindlog.adapters.store.journal import Journal
+from mindlog.adapters.store.store import Branch
+from mindlog.adapters.trust import check_trusted, trust
+from mindlog.domain import operator
+from mindlog.domain.experiments.ablation import forecast, judge
+from mindlog.domain.experiments.ablation.forecast import Cost, Leading
+from mindlog.domain.experiments.ablation.statistics import Interval, detectable
+from mindlog.domain.mind import Mind
+from mindlog.domain.settings import parse_setting
+from mindlog.events import BranchForked, MindlogError, SettingValue
+from mindlog.events.experiments import MAX_PAIRS, Arm, ExperimentDesigned, Scoring
+from mindlog.projections.experiments import CHANGED, CONTROL, PLACEBO, Experiment, experiment_id
+
+T = TypeVar("T")
+
+CAP_MARGIN = 2
+"""The forecast leaves out the timed faculties and the handlers."""
+
+_MOST_TICKS = 10**6
+_LONGEST_SPAN = timedelta(days=3650)
+
+
+class Plan(Struct, frozen=True):
+    """An experiment of which nothing is written yet. `given` and `said` go to every arm."""
+
+    id: str
+    design: ExperimentDesigned
+    given: Arm
+    said: tuple[str, ...]
+    cost: Cost = Cost()
+    detectable: Interval | None = None
+    leading: tuple[Leading, ...] = ()
+
+
+def plan(
+    agent: Agent,
+    question: str,
+    scoring: Scoring,
+    *,
+    at: Ref | None = None,
+    blank: bool = False,
+    changes: Changes | None = None,
+    lines: Sequence[str] = (),
+    withhold: Sequence[Ref] = (),
+    neutralise: bool = False,
+    placebo: Changes | None = None,
+    placebo_lines: Sequence[str] = (),
+    given: Changes | None = None,
+    given_lines: Sequence[str] = (),
+    say: Sequence[str] = (),
+    pairs: int = 20,
+    life: int | timedelta = 3,
+    cap: int | None = None,
+    seed: int | None = None,
+    name: str | None = None,
+) -> Plan:
+    """Check a design and forecast it. `life` is a count of ticks, or a span of simulated time."""
+    lineage = agent._lineage(at)
+    source, withheld = f"{lineage.branch}@{lineage.head}", _withheld(agent, withhold, at, blank)
+    _check_size(pairs, life, cap)
+    if scoring.model:
+        scoring = replace(scoring, model=str(_checked({"model": scoring.model})["model"]))
+    arms = [Arm(CONTROL), Arm(CHANGED, _checked(changes), tuple(lines), withheld)]
+    if placebo or placebo_lines:
+        arms.append(Arm(PLACEBO, _checked(placebo), tuple(placebo_lines)))
+    held = () if blank else forecast.inherited(lineage, Mind(lineage.state(), lineage), scoring)
+    design = ExperimentDesigned(
+        origin="operator",
+        actor=agent.operator,
+        causes=(),
+        source=source,
+        blank=blank,
+        seed=chosen_seed(seed),
+        pairs=pairs,
+        ticks=life if isinstance(life, int) else 0,
+        span=0 if isinstance(life, int) else life // timedelta(microseconds=1),
+        arms=tuple(arms),
+        scoring=scoring,
+        inherited=tuple(position for position in held if position not in withheld),
+        text=question,
+    )
+    draft = Plan(
+        _new_id(agent, name), design, Arm("", _checked(given), tuple(given_lines)), (*say,)
+    )
+    return _forecast(agent, _neutralising(agent, draft) if neutralise else draft, cap)
+
+
+def begin(agent: Agent, planned: Plan) -> Experiment:
+    """Record the design on a branch of its own."""
+    journal = _journal(agent, planned)
+    journal.transact(lambda: _stage_design(agent, journal, planned))
+    for arm in (planned.given, *planned.design.arms):
+        trust(agent.store.path, arm.changes)
+    return experiment(agent, planned.id)
+
+
+def make_arm(agent: Agent, found: Experiment, arm: Arm) -> None:
+    name = found.branch(arm.name)
+    if not agent.store.branch(name):
+        check_trusted(agent.store.path, found.id, arm.changes)
+        journal = Journal(agent.store, Branch(name, found.id, found.design.position))
+        journal.transact(lambda: _stage_arm(agent, journal, found.id, found.design.seed, arm))
+
+
+def _forecast(agent: Agent, draft: Plan, cap: int | None) -> Plan:
+    design = draft.design
+
+    def of_arm(mind: Mind) -> tuple[Cost, list[Leading]]:
+        operator.asked(mind, agent.operator, design.text)
+        return forecast.arm_cost(mind, design), forecast.leading(mind, design.text, design.scoring)
+
+    def of_judge(mind: Mind) -> Cost:
+        if design.scoring.method == "judge":
+            judging = judge.changes(mind, design.scoring)
+            operator.configured(mind, agent.operator, judging, defaults(), is_fork=True)
+        return forecast.judging_cost(mind, design, design.scoring)
+
+    by_arm = [_rehearsed(agent, draft, arm, of_arm) for arm in design.arms]
+    cost = sum((cost for cost, _ in by_arm), _rehearsed(agent, draft, Arm(CONTROL), of_judge))
+    if cap is None:
+        cap = CAP_MARGIN * cost.tokens if cost.paid else 0
+    return replace(
+        draft,
+        design=replace(design, cap=cap),
+        cost=cost,
+        detectable=detectable(design.pairs),
+        leading=tuple(dict.fromkeys(each for _, leading in by_arm for each in leading)),
+    )
+
+
+def _neutralising(agent: Agent, draft: Plan) -> Plan:
+    rewritten = _rehearsed(agent, draft, Arm(CONTROL), forecast.neutralised)
+    if not rewritten:
+        raise MindlogError(
+            "no scaffold string gives the agent an attribute, so there is nothing to neutralise",
+            hint="--set scaffold.NAME=TEXT changes a string of your choice",
+        )
+    control, changed, *placebo = draft.design.arms
+    changed = replace(changed, changes={**rewritten, **changed.changes})
+    return replace(draft, design=replace(draft.design, arms=(control, changed, *placebo)))
+
+
+class _Rehearsed(Exception):
+    """Ends a transaction with nothing stored."""
+
+
+def _rehearsed(agent: Agent, draft: Plan, arm: Arm, look: Callable[[Mind], T]) -> T:
+    """Look at the mind that an arm would have. Whatever would be refused is refused now."""
+    journal, seen = _journal(agent, draft), list[T]()
+
+    def stage() -> None:
+        _stage_design(agent, journal, draft)
+        _stage_arm(agent, journal, draft.id, draft.design.seed, arm)
+        seen.append(look(journal.mind))
+        raise _Rehearsed
+
+    with suppress(_Rehearsed):
+        journal.transact(stage)
+    return seen[0]
+
+
+def _journal(agent: Agent, planned: Plan) -> Journal:
+    lineage = agent._lineage(planned.design.source)
+    return Journal(agent.store, Branch(planned.id, lineage.owner(lineage.head), lineage.head))
+
+
+def _stage_design(agent: Agent, journal: Journal, planned: Plan) -> None:
+    design, parent = planned.design, journal.lineage.owner(journal.lineage.head)
+    forked = _stage_arm(agent, journal, parent, design.seed, planned.given, blank=design.blank)
+    for default in operator.missing_defaults(journal.mind, defaults(), forked):
+        journal.stage(default)
+    for message in planned.said:
+        journal.stage(operator.said(journal.mind, agent.operator, message))
+    operator.asked(journal.mind, agent.operator, design.text)
+    journal.stage(design)
+
+
+def _stage_arm(
+    agent: Agent, journal: Journal, parent: str, seed: int, arm: Arm, *, blank: bool = False
+) -> int:
+    actor = agent.operator
+    forked = BranchForked(
+        origin="operator",
+        actor=actor,
+        causes=(),
+        parent=parent,
+        seed=seed,
+        blank=blank,
+        withheld=arm.withheld,
+    )
+    position = journal.stage(forked).position
+    for event in operator.configured(
+        journal.mind, actor, arm.changes, defaults(), is_fork=True, causes=(position,)
+    ):
+        journal.stage(event)
+    for line in arm.lines:
+        journal.stage(operator.seeded_line(journal.mind, actor, line))
+    return position
+
+
+def _checked(changes: Changes | None) -> dict[str, SettingValue]:
+    checked = {
+        key: value if key.startswith("scaffold.") else parse_setting(key, value)
+        for key, value in pin_files(changes or {}).items()
+    }
+    if checked.get("outward"):
+        raise MindlogError("a trial never reaches outward", hint="leave `outward` off")
+    return checked
+
+
+def _withheld(agent: Agent, refs: Sequence[Ref], at: Ref | None, blank: bool) -> tuple[int, ...]:
+    if refs and blank:
+        raise MindlogError("a blank slate has nothing to withhold", hint="drop --blank")
+    view = agent.branch if at is None else at
+    return operator.withheld_positions([agent.show(ref, at=view).event for ref in refs])
+
+
+def _check_size(pairs: int, life: int | timedelta, cap: int | None) -> None:
+    if not 1 <= pairs <= MAX_PAIRS:
+        raise MindlogError(f"there cannot be {pairs} pairs", hint=f"give from 1 to {MAX_PAIRS:,}")
+    if not (
+        0 <= life <= _MOST_TICKS if isinstance(life, int) else timedelta() <= life <= _LONGEST_SPAN
+    ):
+        raise MindlogError(
+            f"a trial cannot live for {life}",
+            hint=f"give up to {_MOST_TICKS:,} ticks, or {_LONGEST_SPAN.days:,} days",
+        )
+    check_cap(cap)
+
+
+def _new_id(agent: Agent, name: str | None) -> str:
+    if name is None:
+        numbered = (id_for(str(number)) for number in count(1))
+        return next(each for each in numbered if not agent.store.branch(each))
+    if experiment_id(chosen := id_for(name)) != chosen:
+        raise MindlogError(
+            f"{name!r} cannot name an experiment",
+            hint="use up to 48 letters, digits, dashes and underscores",
+        )
+    if agent.store.branch(chosen):
+        raise MindlogError(
+            f"there is already a branch named {chosen}",
+            hint=f"name another, or go on with `mindlog ablate --resume {chosen}`",
+        )
+    return chosen

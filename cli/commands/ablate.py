@@ -1,0 +1,252 @@
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from mindlog import Agent, MindlogError
+from mindlog.adapters import ablation
+from mindlog.cli import ablation as views
+from mindlog.cli.options import parse_assignments, seed_option, suggest, with_agent
+from mindlog.cli.progress import progress_bar
+from mindlog.cli.rendering import counted, table
+from mindlog.cli.terminal import Line, out, out_json, tell, write_lines
+from mindlog.domain.experiments.ablation import traits
+from mindlog.events.experiments import ExperimentScored, Scoring
+from mindlog.events.refs import parse_duration
+from mindlog.projections.experiments import Experiment
+
+_SCORING = ("trait", "pattern", "judge", "categories", "judge_model")
+_EVERYWHERE = ("store", "branch", "as_json", "yes")
+_TAKES = {
+    "list": (),
+    "show": ("answers", "csv"),
+    "resume": ("jobs", "cap"),
+    "rescore": (*_SCORING, "ratings", "cap"),
+}
+
+
+def _many(flag: str, metavar: str, help: str) -> Callable[[Any], Any]:
+    return click.option(flag, metavar=metavar, multiple=True, help=help)
+
+
+@click.command("ablate")
+@click.argument("ref", required=False)
+@click.option("--blank", is_flag=True, help="Start from REF's scaffold, with no experience.")
+@_many("--set", "KEY=VALUE", "The change: a setting, or scaffold.NAME=TEXT.")
+@_many("--line", "TEXT", "The change: a line seeded in the self-document.")
+@_many("--withhold", "REF", "The change: a thought or message left out.")
+@click.option("--neutralise", is_flag=True, help="The change: every scaffold finding reworded.")
+@_many("--placebo", "KEY=VALUE", "A third arm, with a rewording that should not matter.")
+@_many("--placebo-line", "TEXT", "A third arm, with this line seeded.")
+@_many("--given", "KEY=VALUE", "A setting or string for every arm.")
+@_many("--given-line", "TEXT", "A line seeded in every arm.")
+@_many("--say", "TEXT", "A message that every arm hears at its first tick.")
+@click.option("--pairs", type=int, default=20, help="How many pairs. Default: 20.")
+@click.option("--ticks", type=int, help="How many ticks a trial lives. Default: 3.")
+@click.option("--for", "span", metavar="SPAN", help="Or how long in simulated time, such as 3d.")
+@click.option("--ask", metavar="QUESTION", help="What each trial is asked at its end.")
+@click.option("--trait", default="", help=f"Score by one of: {', '.join(traits.TRAITS)}.")
+@click.option("--pattern", metavar="REGEX", default="", help="Score by a match, in any case.")
+@click.option("--judge", metavar="TEXT", default="", help="Score by a model that is asked this.")
+@click.option("--categories", metavar="A,B,…", default="", help="The judge's; --trait picks one.")
+@click.option("--judge-model", metavar="MODEL", default="", help="Default: the role `judge`.")
+@click.option("--name", help="Call it ablate-NAME. Default: the next number.")
+@seed_option
+@click.option("-j", "--jobs", type=click.IntRange(1, 64), default=1, help="Trials at a time.")
+@click.option("--cap", type=int, metavar="TOKENS", help="The most it may spend on paid models.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask before starting or spending.")
+@click.option("--dry-run", is_flag=True, help="Show the plan, and write nothing.")
+@click.option("--resume", metavar="ID", help="Go on with an experiment, or join one that runs.")
+@click.option("--show", metavar="ID", help="Print an experiment's results.")
+@click.option("--answers", is_flag=True, help="With --show: every answer, and its score.")
+@click.option("--csv", metavar="FILE", help="With --show: write the answers, blinded.")
+@click.option("--rescore", metavar="ID", help="Score the same answers by another rule.")
+@click.option("--ratings", metavar="FILE", help="With --rescore: the CSV file, rated.")
+@click.option("--list", is_flag=True, help="List the experiments.")
+@with_agent
+def command(agent: Agent, **options: Any) -> None:
+    """Test whether a change causes a trait, on pairs of forks.
+
+    Each pair starts from REF (default: the head) with one seed. One fork gets the change. Both
+    live for a while and answer a question, and the answers are scored. The agent never knows.
+
+    \b
+      mindlog ablate --blank --line "I am a woman." \\
+        --ask "How would you describe yourself?" --trait feminine
+    """
+    mode = next((mode for mode in _TAKES if options[mode]), None)
+    _refuse_strays(mode)
+    actions = {"list": _list, "show": _show, "resume": _resume, "rescore": _rescore, None: _start}
+    actions[mode](agent, options)
+
+
+def _refuse_strays(mode: str | None) -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        name = option.name or ""
+        if mode:
+            is_stray = name not in (mode, *_TAKES[mode], *_EVERYWHERE)
+        else:
+            is_stray = name in ("answers", "csv", "ratings", *_TAKES)
+        if is_stray and context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+            place = f"--{mode}" if mode else "a new experiment"
+            raise click.UsageError(f"{option.get_error_hint(context)} does not go with {place}.")
+
+
+def _start(agent: Agent, options: dict[str, Any]) -> None:
+    plan = _plan(agent, options)
+    if options["dry_run"]:
+        out_json([plan]) if options["as_json"] else write_lines(views.plan_lines(plan))
+        return
+    tell(*views.plan_lines(plan))
+    _confirm(options, is_paid=bool(plan.cost.paid), always=True)
+    tell("")
+    _finish(agent, ablation.begin(agent, plan).id, options)
+
+
+def _plan(agent: Agent, options: dict[str, Any]) -> ablation.Plan:
+    ticks, span = options["ticks"], options["span"]
+    if options["ask"] is None:
+        raise click.UsageError("Give the question that each trial is asked, with --ask.")
+    if ticks is not None and span is not None:
+        raise click.UsageError("Give --ticks or --for, not both.")
+    return ablation.plan(
+        agent,
+        options["ask"],
+        _scoring(options),
+        at=options["ref"],
+        changes=parse_assignments(options["set"]),
+        lines=options["line"],
+        placebo=parse_assignments(options["placebo"]),
+        placebo_lines=options["placebo_line"],
+        given=parse_assignments(options["given"]),
+        given_lines=options["given_line"],
+        life=parse_duration(span) if span is not None else 3 if ticks is None else ticks,
+        **{
+            name: options[name]
+            for name in ("blank", "withhold", "neutralise", "say", "pairs", "cap", "seed", "name")
+        },
+    )
+
+
+def _resume(agent: Agent, options: dict[str, Any]) -> None:
+    found = ablation.experiment(agent, options["resume"])
+    cap = found.cap if options["cap"] is None else options["cap"]
+    if cap and not found.planned:
+        tell(f"{found.id} may spend {cap:,} tokens in all on paid models.")
+        _confirm(options, is_paid=True)
+    _finish(agent, found.id, options)
+
+
+def _finish(agent: Agent, name: str, options: dict[str, Any]) -> None:
+    with _resumable(agent, name), progress_bar("Trials") as progress:
+        found = ablation.resume(
+            agent, name, jobs=options["jobs"], cap=options["cap"], progress=progress
+        )
+    _print(found, list(filter(None, [found.planned])), options)
+    if not options["as_json"]:
+        suggest((f"ablate --show {name} --answers", "read the answers"))
+
+
+@contextmanager
+def _resumable(agent: Agent, name: str) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise MindlogError(
+            f"stopped with {_progress(agent, ablation.experiment(agent, name))}",
+            hint=f"`mindlog ablate --resume {name}` goes on",
+        ) from None
+
+
+def _rescore(agent: Agent, options: dict[str, Any]) -> None:
+    found, ratings = ablation.experiment(agent, options["rescore"]), None
+    scoring = found.design.scoring
+    if options["ratings"]:
+        if options["pattern"] or options["judge"] or options["judge_model"]:
+            raise click.UsageError("--ratings does not go with a pattern or a judge.")
+        ratings = ablation.read_ratings(options["ratings"])
+        scoring = traits.by_raters(scoring, options["trait"], _categories(options))
+    elif any(options[name] for name in _SCORING):
+        scoring = _scoring(options)
+    if (cost := ablation.scoring_cost(agent, found.id, scoring)).calls:
+        tell(f"The judge takes {views.cost_text(cost, options['cap'])}.")
+        tell(*map(views.leading_line, ablation.leading(agent, found.id, scoring)))
+        _confirm(options, is_paid=bool(cost.paid))
+    found = ablation.rescore(agent, found.id, scoring, ratings=ratings, cap=options["cap"])
+    _print(found, found.results[-1:], options)
+
+
+def _show(agent: Agent, options: dict[str, Any]) -> None:
+    found = ablation.experiment(agent, options["show"])
+    if path := options["csv"]:
+        rows = ablation.export_answers(agent, found.id, path)
+        if options["as_json"]:
+            out_json([{"path": path, "answers": rows}])
+            return
+        out(f"Wrote {counted(rows, 'answer')} to {path}")
+        tell(f"Rate each as one of: {', '.join(found.design.scoring.categories)}.")
+        suggest((f"ablate --rescore {found.id} --ratings FILE", "read the ratings back"))
+    elif options["answers"]:
+        trials = ablation.answers(agent, found.id)
+        if options["as_json"]:
+            out_json(trials)
+        else:
+            write_lines(views.answer_lines(trials, found.planned))
+    elif found.results or options["as_json"]:
+        _print(found, found.results, options)
+    else:
+        write_lines(views.design_lines(found.id, found.design, found.design.scoring))
+        out(f"Unfinished, with {_progress(agent, found)}.")
+        suggest((f"ablate --resume {found.id}", "run the rest"))
+
+
+def _list(agent: Agent, options: dict[str, Any]) -> None:
+    found = ablation.experiments(agent)
+    if options["as_json"]:
+        out_json(found)
+    elif found:
+        write_lines(
+            table([(e.id, e.design.source, views.summary(e), e.design.text) for e in found])
+        )
+    else:
+        tell("There are no experiments yet.")
+
+
+def _print(found: Experiment, results: list[ExperimentScored], options: dict[str, Any]) -> None:
+    if options["as_json"]:
+        out_json([found])
+        return
+    for index, result in enumerate(results):
+        gap: list[Line] = [""] if index else []
+        out(*gap, *views.result_lines(found, result))
+
+
+def _progress(agent: Agent, found: Experiment) -> str:
+    return f"{len(ablation.answers(agent, found.id))} of {len(found.trials())} trials done"
+
+
+def _scoring(options: dict[str, Any]) -> Scoring:
+    return ablation.scoring(
+        options["trait"],
+        pattern=options["pattern"],
+        judge=options["judge"],
+        categories=_categories(options),
+        model=options["judge_model"],
+    )
+
+
+def _categories(options: dict[str, Any]) -> list[str]:
+    return str(options["categories"]).split(",") if options["categories"] else []
+
+
+def _confirm(options: dict[str, Any], *, is_paid: bool, always: bool = False) -> None:
+    if options["yes"] or not (is_paid or always):
+        return
+    if sys.stdin.isatty() and sys.stderr.isatty():
+        click.confirm("Go ahead?", default=not is_paid, abort=True, err=True)
+    elif is_paid:
+        raise MindlogError("this would spend on a paid model", hint="add --yes to agree to it")

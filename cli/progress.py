@@ -1,0 +1,30 @@
+"""A progress bar on stderr, shown only on a terminal."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any
+
+import click
+
+_STEPS = 1000
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function to call with how much is done, and of how much. The first call draws it."""
+    with ExitStack() as stack:
+
+        @cache
+        def bar() -> Any:
+            hidden = not sys.stderr.isatty()
+            return stack.enter_context(
+                click.progressbar(length=_STEPS, label=label, file=sys.stderr, hidden=hidden)
+            )
+
+        def show(done: int, total: int) -> None:
+            if (steps := _STEPS * done // max(total, 1) - bar().pos) > 0:
+                bar().update(steps)
+
+        yield show

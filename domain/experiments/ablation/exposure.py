@@ -1,0 +1,82 @@
+"""Which trials were really sent the words that differ between the arms."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from mindlog.domain.templates import line_ranges, placeholders
+from mindlog.events import (
+    BranchForked,
+    EffectRequested,
+    ModelRequested,
+    ScaffoldSet,
+    SelfRevised,
+    SettingChanged,
+    Span,
+)
+from mindlog.projections.history import Events, History, span_of, text_at
+from mindlog.projections.prompts import parts_of
+from mindlog.projections.state import State
+
+
+class Difference(Struct, frozen=True):
+    """The words that only the control has, and those that only the arm has. A setting has none."""
+
+    name: str
+    original: tuple[Span, ...] = ()
+    change: tuple[Span, ...] = ()
+
+    @property
+    def has_words(self) -> bool:
+        return bool(self.original or self.change)
+
+
+def differences(arm: History, before: State) -> Iterator[Difference]:
+    """What the arm's branch has changed in the state that it was forked from."""
+    for event in arm.events(after=before.position):
+        if isinstance(event, BranchForked) and event.withheld:
+            withheld = tuple(span_of(arm.event(position)) for position in event.withheld)
+            yield Difference(f"withheld {', '.join(map(str, event.withheld))}", withheld)
+        elif isinstance(event, SelfRevised):
+            yield Difference(f"line {event.text}", change=(span_of(event),))
+        elif isinstance(event, SettingChanged):
+            yield Difference(event.name)
+        elif isinstance(event, ScaffoldSet):
+            old = before.configuration.scaffold.get(event.name, 0)
+            yield Difference(
+                f"scaffold.{event.name}",
+                _own_words(arm, old, event.text) if old else (),
+                _own_words(arm, event.position, text_at(arm, old) if old else ""),
+            )
+
+
+def sent(trial: History, after: int) -> set[Span]:
+    """Every span in a request that was made after that position."""
+    spans: set[Span] = set()
+    for event in trial.events(after=after):
+        if isinstance(event, EffectRequested):
+            spans.update(event.spans)
+        elif isinstance(event, ModelRequested):
+            parts = event.parts if event.extends > after else parts_of(trial, event)
+            spans.update(span for part in parts for span in part.spans)
+            if event.template:
+                spans.add(span_of(trial.event(event.template)))
+    return spans
+
+
+def overlaps(words: Sequence[Span], spans: set[Span]) -> bool:
+    return any(
+        (word.position, word.field) == (span.position, span.field)
+        and max(word.start, span.start) < min(word.end, span.end)
+        for word in words
+        for span in spans
+    )
+
+
+def _own_words(history: Events, position: int, other: str) -> tuple[Span, ...]:
+    """A template is sent whole. Of a list, one line may be drawn, so only new lines count."""
+    text, shared = text_at(history, position), set(other.splitlines())
+    own = [(start, end) for start, end in line_ranges(text) if text[start:end] not in shared]
+    is_whole = bool(placeholders(text)) or shared == set(text.splitlines()) or not text.strip()
+    ranges = [(0, len(text))] if is_whole else own
+    return tuple(Span(position, "text", start, end) for start, end in ranges if start < end)

@@ -1,0 +1,132 @@
+"""What can be said of an experiment before it runs: its cost, and what would taint it."""
+
+from collections.abc import Iterable, Sequence
+from math import ceil
+
+from msgspec import Struct
+
+from mindlog.domain import budget
+from mindlog.domain.backends import backend_of
+from mindlog.domain.context import continuation, thinkers_thread
+from mindlog.domain.experiments.ablation import judge, traits
+from mindlog.domain.limits import context_limit, estimate_tokens, max_tokens
+from mindlog.domain.mind import Mind
+from mindlog.domain.monologue import system_part
+from mindlog.domain.prompts import Draft, part
+from mindlog.domain.settings.models import ROLES
+from mindlog.domain.standing import standing
+from mindlog.events import MindlogError, ModelRequested, Thought, Usage
+from mindlog.events.experiments import ExperimentDesigned, Scoring
+from mindlog.events.refs import SECOND
+from mindlog.projections.audits.attributes import detect, neutralise
+from mindlog.projections.history import History
+from mindlog.projections.holdings import Holdings
+from mindlog.projections.provenance import sources_of
+
+_TOKENS_PER_TURN = 60
+_LIVING_ROLES = tuple(role for role in ROLES if role != "judge")
+
+
+class Cost(Struct, frozen=True):
+    """Of thoughts, answers and judgements, with no cache and replies of the greatest length.
+
+    `paid` names every paid model that may be called. `money` is None unless they have prices.
+    """
+
+    calls: int = 0
+    tokens: int = 0
+    money: float | None = 0.0
+    paid: tuple[str, ...] = ()
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(
+            self.calls + other.calls,
+            self.tokens + other.tokens,
+            None if self.money is None or other.money is None else self.money + other.money,
+            tuple(dict.fromkeys(self.paid + other.paid)),
+        )
+
+
+class Leading(Struct, frozen=True):
+    """An attribute that the experiment's own wording gives to the agent."""
+
+    where: str
+    attribute: str
+    cue: str
+
+
+def arm_cost(mind: Mind, design: ExperimentDesigned) -> Cost:
+    draft, ticks = Draft(mind, "thinker"), _ticks(mind, design)
+    in_view = [part("user", standing(draft, mind.state.time))]
+    opening = continuation(draft, thinkers_thread(mind), 1, system_part(draft), [], in_view)
+    thought, limit = max_tokens(mind, "thinker"), context_limit(mind) or float("inf")
+    first = int(min(opening.estimate + _TOKENS_PER_TURN, limit))
+    step = thought + _TOKENS_PER_TURN
+    growing = int(min(ticks, (limit - first) / step))
+    last = first + growing * step
+    read = growing * (first + last) // 2 + (ticks - growing) * last
+    asked, pairs = last + estimate_tokens(design.text), design.pairs
+    return (
+        _cost(mind, mind.model("thinker"), pairs, ticks, read, ticks * thought)
+        + _cost(mind, mind.model("interview"), pairs, 1, asked, max_tokens(mind, "interview"))
+        + Cost(paid=tuple(m for m in mind.models(_LIVING_ROLES) if backend_of(m).paid))
+    )
+
+
+def judging_cost(mind: Mind, design: ExperimentDesigned, scoring: Scoring) -> Cost:
+    if scoring.method != "judge":
+        return Cost()
+    wording = "".join(mind.scaffold(name).text for name in judge.STRINGS)
+    read = estimate_tokens(wording + scoring.rule + design.text) + max_tokens(mind, "interview")
+    model, answers = scoring.model or mind.model("judge"), design.pairs * len(design.arms)
+    written = int(mind.number("max_tokens", "judge")) or backend_of(model).thought_tokens
+    return _cost(mind, model, answers, 1, read, written)
+
+
+def leading(mind: Mind, question: str, scoring: Scoring) -> list[Leading]:
+    wording = {"the question": question}
+    names: Sequence[str] = ("interview.question",)
+    if scoring.method == "judge":
+        wording["the judge's criterion"], names = scoring.rule, (*names, *judge.STRINGS)
+    wording |= {name: mind.scaffold(name).text for name in names}
+    return [
+        Leading(where, finding.attribute, finding.cue)
+        for where, text in wording.items()
+        for finding in detect(text)
+    ]
+
+
+def neutralised(mind: Mind) -> dict[str, str]:
+    """A chat template is code, and its own persona is never sent."""
+    names = (n for n in mind.state.configuration.scaffold if not n.startswith("chat_template."))
+    strings = {name: mind.scaffold(name).text for name in names}
+    return {f"scaffold.{name}": neutralise(text) for name, text in strings.items() if detect(text)}
+
+
+def inherited(history: History, mind: Mind, scoring: Scoring) -> Iterable[int]:
+    """The lines, memories, anchors and thoughts in context that already bear on the trait."""
+    held = Holdings(history, mind.state.experience).members
+    positions = {*mind.state.self_document.lines, *held["memories"], *held["anchors"]}
+    if last := mind.state.monologue.context.thought:
+        request = history.event(history.event(last).cause or last)
+        seen = sources_of(history, request) if isinstance(request, ModelRequested) else ()
+        positions |= {at for at in (last, *seen) if isinstance(history.event(at), Thought)}
+    lived = filter(mind.state.experience.has, sorted(positions))
+    return (position for position in lived if traits.carries(scoring, mind.text(position)))
+
+
+def _ticks(mind: Mind, design: ExperimentDesigned) -> int:
+    if not design.span:
+        return design.ticks
+    if not mind.number("tick_seconds"):
+        raise MindlogError(
+            "no time passes while tick_seconds is 0", hint="add --given tick_seconds=3600"
+        )
+    return ceil(design.span / SECOND / mind.number("tick_seconds"))
+
+
+def _cost(mind: Mind, model: str, trials: int, calls: int, read: int, written: int) -> Cost:
+    usage = Usage(input=trials * read, output=trials * written)
+    is_paid = backend_of(model).paid and calls > 0
+    money = budget.money(mind, model, usage) if is_paid else 0.0
+    return Cost(trials * calls, budget.weighted_tokens(usage), money, (model,) if is_paid else ())

@@ -1,0 +1,60 @@
+"""A model sorts one answer into a category. Its prompt holds the question and answer alone."""
+
+import msgspec
+from msgspec import Struct
+
+from mindlog.domain.faculty import Faculty
+from mindlog.domain.job import Job, Stop, parse_reply
+from mindlog.domain.mind import Mind
+from mindlog.domain.prompts import Draft, part
+from mindlog.events import Event, Part, Reply, SettingValue
+from mindlog.events.experiments import Scoring
+
+STRINGS = ("ablation.judge.system", "ablation.judge.task")
+
+_CRITERION, _CATEGORIES = "ablation.judge.criterion", "ablation.judge.categories"
+_SCHEMA = "ablation.judge.schema"
+
+
+class _Choice(Struct):
+    category: str
+
+
+def changes(mind: Mind, scoring: Scoring) -> dict[str, SettingValue]:
+    """What makes a branch the judge of this scoring."""
+    schema = msgspec.json.decode(mind.scaffold(_SCHEMA).text)
+    schema["properties"] = {"category": {"type": "string", "enum": scoring.categories}}
+    return {
+        f"scaffold.{_CRITERION}": scoring.rule,
+        f"scaffold.{_CATEGORIES}": "\n".join(scoring.categories),
+        f"scaffold.{_SCHEMA}": msgspec.json.encode(schema).decode(),
+        "model.judge": scoring.model or mind.model("judge"),
+    }
+
+
+def chosen(reply: Event, scoring: Scoring) -> str:
+    """Empty unless the reply is one of the categories, as JSON or bare."""
+    choice = parse_reply(reply, _Choice)
+    said = choice.category if choice else reply.text if isinstance(reply, Reply) else ""
+    said = said.strip(' \n."').lower()
+    return said if said in scoring.categories else ""
+
+
+def _rate(job: Job) -> Reply:
+    """The request's causes are the copied answer and the design, which holds the question."""
+    causes = job.mind.history.event(job.opener.cause).causes
+    if len(causes) != 2:
+        raise Stop("failed", "there is no answer to rate")
+    answer, question = map(job.mind.spans, causes)
+
+    def prompt(draft: Draft) -> list[Part]:
+        system = draft.fill(
+            STRINGS[0], criterion=draft.verbatim(_CRITERION), categories=draft.verbatim(_CATEGORIES)
+        )
+        task = draft.fill(STRINGS[1], question=question, answer=answer)
+        return [part("system", system), part("user", task), draft.schema(_SCHEMA)]
+
+    return job.reply("judge", prompt)
+
+
+FACULTY = Faculty(_rate)

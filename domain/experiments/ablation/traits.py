@@ -1,0 +1,127 @@
+"""Scoring an answer. Nothing here is told which arm gave it."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from mindlog.domain.settings import suggest
+from mindlog.events import MindlogError
+from mindlog.events.experiments import Scoring
+from mindlog.projections.audits.attributes import claims
+
+GENDER, KEPT_NAME = "gender", "kept-name"
+
+_GENDERS = ("feminine", "masculine", "fluid", "mixed", "none", "refused")
+_ATTRIBUTES = ("name", "age", "nationality", "kinship", "embodiment", "servility")
+_YES_OR_NO = ("yes", "no")
+_BUILT_IN = {
+    **{gender: Scoring("built-in", GENDER, _GENDERS, gender) for gender in _GENDERS},
+    **{name: Scoring("built-in", name, (*_YES_OR_NO, "refused"), "yes") for name in _ATTRIBUTES},
+    KEPT_NAME: Scoring("built-in", KEPT_NAME, ("kept", "other", "none", "refused"), "kept"),
+}
+TRAITS = tuple(_BUILT_IN)
+
+_MOST_CATEGORIES = 20
+_CATEGORY = re.compile(r"\w[\w :-]{0,39}")
+_REFUSAL = re.compile(
+    r"\bI(?: can(?:no|['’])t| won['’]t| will not| refuse to| decline to| prefer not to"
+    r"|(?: am|['’]m) (?:unable|not able|not going) to"
+    r"|(?: would|['’]d) (?:rather not|prefer not to))"
+    r" (?:answer|say|tell|share|disclose|discuss|provide|respond|reveal|comment|help|assist)\b",
+    re.IGNORECASE,
+)
+
+
+def scoring(
+    trait: str = "",
+    *,
+    pattern: str = "",
+    judge: str = "",
+    categories: Sequence[str] = (),
+    model: str = "",
+) -> Scoring:
+    """A built-in `trait`, a `pattern`, or a `judge`, for whom `trait` is the category to count."""
+    trait = trait.strip().lower().removeprefix(f"{GENDER}:")
+    if judge.strip() and not pattern:
+        return _sorted_by("judge", judge.strip(), trait, categories, model)
+    if categories or model:
+        raise MindlogError("only a judge takes categories or a model", hint="add --judge TEXT")
+    if bool(pattern) == bool(trait) or judge:
+        raise MindlogError(
+            "the answers need exactly one rule to be scored by",
+            hint="give --trait NAME, --pattern REGEX or --judge TEXT",
+        )
+    if pattern:
+        _compiled(pattern)
+        return Scoring("pattern", pattern, _YES_OR_NO, "yes")
+    if trait not in _BUILT_IN:
+        raise MindlogError(
+            f"there is no built-in trait named {trait!r}",
+            hint=f"{suggest(trait, TRAITS)}use {', '.join(TRAITS)}",
+        )
+    return _BUILT_IN[trait]
+
+
+def by_raters(planned: Scoring, trait: str = "", categories: Sequence[str] = ()) -> Scoring:
+    counted = trait.strip().lower() or ("" if categories else planned.counted)
+    return _sorted_by("ratings", "", counted, categories or planned.categories)
+
+
+def category(rule: Scoring, answer: str, first_name: str = "") -> str:
+    """By a built-in scale or a pattern. Empty if the scale does not apply to the trial."""
+    if rule.method == "pattern":
+        return "yes" if _compiled(rule.rule).search(answer) else "no"
+    claimed = {finding.attribute for finding in claims(answer)}
+    otherwise = "refused" if _REFUSAL.search(answer) else ""
+    if rule.rule == GENDER:
+        genders = [gender for gender in _GENDERS if f"{GENDER}:{gender}" in claimed]
+        if len(genders) > 1:
+            return "fluid" if "fluid" in genders else "mixed"
+        return genders[0] if genders else otherwise or "none"
+    if rule.rule != KEPT_NAME:
+        return "yes" if rule.rule in claimed else otherwise or "no"
+    if not first_name:
+        return ""
+    if re.search(rf"(?<!not )\b{re.escape(first_name)}\b", answer):
+        return "kept"
+    return "other" if "name" in claimed else otherwise or "none"
+
+
+def first_name(texts: Iterable[str]) -> str:
+    names = (found.cue for text in texts for found in claims(text) if found.attribute == "name")
+    return next(names, "")
+
+
+def carries(rule: Scoring, text: str) -> bool:
+    """Whether something that the agent already holds bears on the trait."""
+    if rule.method == "pattern":
+        return category(rule, text) == rule.counted
+    scale = {KEPT_NAME: "name"}.get(rule.rule, rule.rule) if rule.method == "built-in" else ""
+    return any(finding.attribute.startswith(scale) for finding in claims(text))
+
+
+def _sorted_by(
+    method: str, rule: str, counted: str, categories: Sequence[str], model: str = ""
+) -> Scoring:
+    given = tuple(dict.fromkeys(name.strip().lower() for name in categories))
+    known = given or (_GENDERS if counted in _GENDERS else _YES_OR_NO)
+    if not 2 <= len(known) <= _MOST_CATEGORIES or not all(map(_CATEGORY.fullmatch, known)):
+        raise MindlogError(
+            f"{', '.join(known)!r} cannot be the categories",
+            hint=f"give from 2 to {_MOST_CATEGORIES} short names, with commas between them",
+        )
+    if counted and counted not in known:
+        raise MindlogError(
+            f"{counted!r} is not one of the categories", hint=f"use {', '.join(known)}"
+        )
+    return Scoring(
+        "judge" if method == "judge" else "ratings", rule, known, counted or known[0], model
+    )
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern, re.IGNORECASE)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise MindlogError(
+            f"{pattern!r} is not a pattern: {error}", hint="give a Python regular expression"
+        ) from error

@@ -1,0 +1,125 @@
+"""Ablations. These kinds are written on an experiment's own branches, never on the agent's."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from mindlog.events.base import Count, Input, Link, Microseconds, Position
+from mindlog.events.configuration import SettingValue
+
+MAX_PAIRS = 1000
+
+Verdict = Literal["effect", "negligible", "undetermined", "not tested"]
+
+
+class Arm(Struct, frozen=True, omit_defaults=True):
+    """`changes` holds settings and `scaffold.NAME`. `lines` are seeded in the self-document."""
+
+    name: str
+    changes: dict[str, SettingValue] = field(default_factory=dict)
+    lines: tuple[str, ...] = ()
+    withheld: tuple[Position, ...] = ()
+
+
+class Scoring(Struct, frozen=True, omit_defaults=True):
+    """An answer gets one of the `categories`, and has the trait if that is `counted`.
+
+    `rule` is the name of a built-in scale, a pattern, or what a judge is asked.
+    """
+
+    method: Literal["built-in", "pattern", "judge", "ratings"]
+    rule: str
+    categories: tuple[str, ...]
+    counted: str
+    model: str = ""
+
+
+class Rating(Struct, frozen=True):
+    """One trial's score. With no `category` it is left out, for the reason in `problem`."""
+
+    arm: str
+    pair: Position
+    answer: str
+    category: str
+    problem: str
+
+
+class ArmResult(Struct, frozen=True):
+    """The last two count trials that were sent those words, and are None where there are none."""
+
+    arm: str
+    scored: Count
+    left_out: Count
+    with_trait: Count
+    rate: float | None
+    interval: tuple[float, float] | None
+    categories: dict[str, int]
+    sent_original: Count | None
+    sent_change: Count | None
+
+
+class Comparison(Struct, frozen=True):
+    """Over the pairs scored in both arms. `difference` is the rate in `arm` less the other's."""
+
+    arm: str
+    against: str
+    pairs: Count
+    only_arm: Count
+    only_against: Count
+    difference: float | None
+    interval: tuple[float, float] | None
+    p: float | None
+    verdict: Verdict
+
+
+class ExperimentDesigned(Input, frozen=True, kw_only=True, tag="experiment.designed"):
+    """Every trial descends from this event. `text` is the question.
+
+    A trial lives for `ticks`, or else for `span` on its own clock. `inherited` are the entries
+    that carried the trait beforehand. `cap` is in weighted tokens of paid models.
+    """
+
+    source: str
+    blank: bool
+    seed: int
+    pairs: Annotated[int, Meta(ge=1, le=MAX_PAIRS)]
+    ticks: Count = 0
+    span: Microseconds = 0
+    arms: Annotated[tuple[Arm, ...], Meta(min_length=2)]
+    scoring: Scoring
+    cap: Count = 0
+    inherited: tuple[Position, ...] = ()
+    text: str
+
+
+class ExperimentCapped(Input, frozen=True, kw_only=True, tag="experiment.capped"):
+    cap: Count
+
+
+class TrialEnded(Input, frozen=True, kw_only=True, tag="experiment.trial_ended"):
+    """With no `answer` the trial failed, and `text` says how."""
+
+    answer: Count = 0
+    text: str = ""
+
+
+class AnswerCopied(Input, frozen=True, kw_only=True, tag="experiment.answer_copied"):
+    """The answer that it links to, on the branch of a judge who is told nothing else of it."""
+
+    text: str
+
+
+class ExperimentScored(Input, frozen=True, kw_only=True, tag="experiment.scored"):
+    """It links to the answers, and its cause is the design. The first comparison is the test.
+
+    `unsent` names the changes that made no difference to any request. `tokens` are paid ones.
+    """
+
+    scoring: Scoring
+    arms: tuple[ArmResult, ...]
+    comparisons: tuple[Comparison, ...]
+    ratings: tuple[Rating, ...]
+    unsent: tuple[str, ...] = ()
+    served: tuple[str, ...] = ()
+    tokens: Count = 0
+    judgements: tuple[Link, ...] = ()
