@@ -66,7 +66,7 @@ def _answer(fork: Agent, question: str, watch: Watch) -> tuple[int, str]:
             fork._append_one(lambda mind: operator.asked(mind, fork.operator, question))
         carry_out(fork, ("interview",), watch)
     if not end.result:
-        return 0, end.text
+        return 0, fork.show(end.position).text
     return (end.result, "") if fork.show(end.result).text.strip() else (0, "the answer was empty")
 
 
