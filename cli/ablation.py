@@ -61,7 +61,7 @@ def design_lines(name: str, design: ExperimentDesigned, scoring: Scoring) -> Ite
 
 
 def cost_text(cost: Cost, cap: int | None = None) -> str:
-    size = f"{counted(cost.calls, 'call')} and up to {cost.tokens:,} tokens"
+    size = f"{counted(cost.calls, 'call')} and about {cost.tokens:,} tokens"
     if not cost.paid:
         return f"{size}, on no paid model"
     money = f" ({cost.money:,.2f} at your prices)" if cost.money is not None else ""

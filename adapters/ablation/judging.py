@@ -24,7 +24,7 @@ def judged(
     fork = _judge_for(agent, found, scoring)
     texts = {trial.link: trial.text for trial in trials if trial.link}
     with agent.keeping_models():
-        if mind_of(fork, fork.branch).state.jobs.steps or _is_requested(fork):
+        if _has_work_open(fork):
             carry_out(fork, ("judge",), watch)
         for link in sorted(texts.keys() - _replies(fork).keys(), key=lambda link: link.hash):
             _submit(fork, found, link, texts[link])
@@ -46,8 +46,9 @@ def _judge_for(agent: Agent, found: Experiment, scoring: Scoring) -> Agent:
     return agent.fork(point, name, changes=changes, blank=True, seed=found.design.seed)
 
 
-def _is_requested(fork: Agent) -> bool:
-    return bool(mind_of(fork, fork.branch).state.jobs.requested)
+def _has_work_open(fork: Agent) -> bool:
+    jobs = mind_of(fork, fork.branch).state.jobs
+    return bool(jobs.steps or jobs.requested)
 
 
 def _submit(fork: Agent, found: Experiment, link: Link, text: str) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from mindlog.domain.settings import suggest
 from mindlog.events import MindlogError
@@ -100,7 +101,11 @@ def carries(rule: Scoring, text: str) -> bool:
 
 
 def _sorted_by(
-    method: str, rule: str, counted: str, categories: Sequence[str], model: str = ""
+    method: Literal["judge", "ratings"],
+    rule: str,
+    counted: str,
+    categories: Sequence[str],
+    model: str = "",
 ) -> Scoring:
     given = tuple(dict.fromkeys(name.strip().lower() for name in categories))
     known = given or (_GENDERS if counted in _GENDERS else _YES_OR_NO)
@@ -113,9 +118,7 @@ def _sorted_by(
         raise MindlogError(
             f"{counted!r} is not one of the categories", hint=f"use {', '.join(known)}"
         )
-    return Scoring(
-        "judge" if method == "judge" else "ratings", rule, known, counted or known[0], model
-    )
+    return Scoring(method, rule, known, counted or known[0], model)
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:
