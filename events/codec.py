@@ -15,6 +15,7 @@ from mindlog.events.base import Decision, Event, Foreign, Input
 from mindlog.events.errors import MindlogError
 from mindlog.events.imports import ImportBegan  # noqa: F401 (defines the kinds of imports)
 from mindlog.events.redaction import HistoryRedacted  # noqa: F401 (defines its kind)
+from mindlog.events.experiments import ExperimentDesigned  # noqa: F401 (defines its kinds)
 
 FORMAT = 1
 NO_HASH = "0" * 64
