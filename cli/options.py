@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 import mindlog
+from mindlog.adapters.store.location import without_password
 from mindlog.cli.terminal import Line, Styled, tell
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -15,7 +16,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 store_option = click.option(
     "--store",
     metavar="PATH",
-    help="The store. Default: MINDLOG_STORE, else the nearest .mindlog here or above.",
+    help="A folder or a postgresql:// URL. Default: MINDLOG_STORE, else the nearest .mindlog.",
 )
 branch_option = click.option("-b", "--branch", default="main", help="The branch. Default: main.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -65,7 +66,7 @@ def suggest(*suggestions: tuple[str, str], branch: str | None = None) -> None:
     """Show commands to try next, with the --store and --branch that they need."""
     given = click.get_current_context().params
     store, branch = given.get("store"), branch or given.get("branch", "main")
-    place = (f" --store {shlex.quote(store)}" if store else "") + (
+    place = (f" --store {shlex.quote(without_password(store))}" if store else "") + (
         f" -b {branch}" if branch != "main" else ""
     )
     commands = [f"mindlog {arguments}{place}" for arguments, _ in suggestions]

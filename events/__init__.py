@@ -19,7 +19,15 @@ from mindlog.events.chambers import (
 )
 from mindlog.events.configuration import ScaffoldSet, SettingChanged, SettingValue
 from mindlog.events.errors import MindlogError
-from mindlog.events.field import FieldJudged
+from mindlog.events.experiments import (
+    AnswerCopied,
+    ExperimentCapped,
+    ExperimentDesigned,
+    ExperimentScored,
+    TrialEnded,
+)
+from mindlog.events.field import FieldCalibrated, FieldJudged, FieldPlanted
+from mindlog.events.imports import ImportBegan, TextImported
 from mindlog.events.lifecycle import (
     AgentCreated,
     BranchForked,
@@ -58,6 +66,7 @@ from mindlog.events.operator import (
     OperatorReviewed,
     OperatorSaid,
 )
+from mindlog.events.redaction import HistoryRedacted
 from mindlog.events.review import GateJudged, ReviewOpened
 from mindlog.events.work import (
     CallAbandoned,
@@ -75,6 +84,7 @@ __all__ = [
     "ActionDispatched",
     "ActionFinished",
     "AgentCreated",
+    "AnswerCopied",
     "ArtifactMade",
     "AttentionChanged",
     "Bill",
@@ -92,13 +102,20 @@ __all__ = [
     "EffectRequested",
     "EffectReturned",
     "Event",
+    "ExperimentCapped",
+    "ExperimentDesigned",
+    "ExperimentScored",
+    "FieldCalibrated",
     "FieldJudged",
+    "FieldPlanted",
     "GateJudged",
     "GoalChanged",
     "HandlerRegistered",
+    "HistoryRedacted",
     "Hit",
     "IdleBegan",
     "IdleNudged",
+    "ImportBegan",
     "IncarnationBegan",
     "Input",
     "IntentDeclined",
@@ -140,7 +157,9 @@ __all__ = [
     "SettingValue",
     "Span",
     "Speaker",
+    "TextImported",
     "Thought",
+    "TrialEnded",
     "Usage",
     "WorkBegan",
     "WorkEnded",

@@ -13,9 +13,6 @@ import msgspec
 import mindlog.events  # noqa: F401 (defines every kind)
 from mindlog.events.base import Decision, Event, Foreign, Input
 from mindlog.events.errors import MindlogError
-from mindlog.events.imports import ImportBegan  # noqa: F401 (defines the kinds of imports)
-from mindlog.events.redaction import HistoryRedacted  # noqa: F401 (defines its kind)
-from mindlog.events.experiments import ExperimentDesigned  # noqa: F401 (defines its kinds)
 
 FORMAT = 1
 NO_HASH = "0" * 64

@@ -40,8 +40,8 @@ def command(
     )
     status = agent.status()
     if as_json:
-        made = {"store": agent.store.path, "branch": branch, "position": status.position}
+        made = {"store": str(agent.store.address), "branch": branch, "position": status.position}
         out_json([made | {"model": status.model}])
     else:
-        tell(f"Made the agent {branch} in {agent.store.path}, on {status.model}.")
+        tell(f"Made the agent {branch} in {agent.store.address}, on {status.model}.")
         suggest(("run", "let it think"), ("scaffold list", "read every string that it will see"))
