@@ -47,7 +47,7 @@ COMMANDS = {
         "import",
         "redact",
     ),
-    "Audit": ("lint", "probe"),
+    "Audit": ("lint", "ablate", "probe"),
     "Serve": ("mcp",),
 }
 

@@ -48,7 +48,7 @@ def clear_if(
     if judged is None:
         return False
     if judged.verdict == "refuse":
-        raise Stop("refused", f"the gatekeeper refused: {judged.text}")
+        raise Stop("refused", "the gatekeeper refused")
     if job.optional(ReviewOpened, lambda: _review(job, subject, judged, needs_operator)):
         answer = job.wait(OperatorReviewed)
         if not answer.approved:
@@ -82,8 +82,8 @@ def _review(
 ) -> ReviewOpened | None:
     if judged.verdict == "approve" and not needs_operator:
         return None
-    if len(job.mind.state.jobs.reviews) >= MOST_REVIEWS:
-        raise Stop("refused", f"{MOST_REVIEWS} things wait for review already")
+    if sum(job.mind.state.jobs.reviews.values()) >= MOST_REVIEWS:
+        raise Stop("refused", f"{MOST_REVIEWS} actions wait for review already")
     is_held = judged.verdict == "hold"
     reason = "the gate holds it" if is_held else "the gate approves, and it needs your approval"
     return ReviewOpened(

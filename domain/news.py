@@ -68,17 +68,22 @@ def _work_result(draft: Draft, end: events.WorkEnded) -> Spans:
     reply = draft.quoted(end.result, _SHARE / 2, 2000)
     if end.faculty == "field":
         return draft.fill("news.observed", observation=reply)
-    words = draft.quoted(draft.mind.history.event(end.work).cause, _SHARE / 2, 2000)
-    return draft.fill("news.chat", message=words, reply=reply)
+    said = draft.mind.history.event(end.work).cause
+    if not draft.mind.state.experience.has(said):
+        return []
+    return draft.fill("news.chat", message=draft.quoted(said, _SHARE / 2, 2000), reply=reply)
 
 
 def _action_result(draft: Draft, end: ActionFinished) -> Spans:
     history = draft.mind.history
     dispatch = expect(history, end.action, events.ActionDispatched)
+    if not draft.mind.state.experience.has(dispatch.position):
+        return []
     brief = draft.quoted(dispatch.position, _SHARE, _BRIEF_CHARACTERS)
     if end.outcome != "ok":
         reason = draft.quoted(end.position, _SHARE, _BRIEF_CHARACTERS)
-        return draft.fill("news.unfinished", brief=brief, reason=reason)
+        name = "news.unfinished" if isinstance(end.text, str) else "news.failed_outside"
+        return draft.fill(name, brief=brief, reason=reason)
     handler, told = handler_for(draft.mind, end.handler), list[Spans]()
     if dispatch.origin == "operator":
         told.append(draft.fill("news.commanded", brief=brief))

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mindlog.domain.faculty import Round, items_of
-from mindlog.domain.job import Job
+from mindlog.domain.job import Job, Stop, parsed_or_stop
 from mindlog.domain.limits import share_of_context
 from mindlog.domain.mind import Mind
 from mindlog.domain.persona import chronicle
@@ -21,6 +22,7 @@ from mindlog.events import (
     MemoryDropped,
     MemoryStaged,
     MemoryWritten,
+    ModelFailed,
     Part,
     SelfRevised,
 )
@@ -59,13 +61,13 @@ def plan(mind: Mind) -> Round:
     room = share_of_context(mind, "consolidator", 0.35, 40_000)
     entry_room = share_of_context(mind, "consolidator", _ENTRY_SHARE, _ENTRY_CHARACTERS)
     entries: list[int] = []
-    upto = state.consolidation.marker
+    upto, most = state.consolidation.marker, max(_MOST_ENTRIES >> state.consolidation.refusals, 1)
     last = min(state.position, upto + _MOST_SCANNED)
-    while upto < last and room > 0 and len(entries) < _MOST_ENTRIES:
+    while upto < last and room > 0 and len(entries) < most:
         upto += 1
         if entry := _entry_for(mind, mind.history.event(upto)):
             entries.append(entry)
-            room -= min(len(mind.text(entry)), entry_room) + 30
+            room -= min(len(mind.text(entry).encode()), entry_room) + 30
     lines = state.self_document.lines if mind.setting("self_document") else []
     return Round([*dict.fromkeys([*entries, *state.memory.recent, *lines])], upto)
 
@@ -74,8 +76,10 @@ def stage(job: Job) -> list[MemoryStaged]:
     listing = items_of(job)
     if not any(map(_is_experience, map(job.mind.history.event, listing))):
         return []
-    items = job.parsed("consolidator", lambda draft: _prompt(job, draft), _Selection).items
-    reply = job.last
+    end = job.call("consolidator", lambda draft: _prompt(job, draft))
+    if end is None or (isinstance(end, ModelFailed) and end.reason in ("refusal", "context")):
+        raise Stop("refused", "the model would not take these entries; fewer are tried next")
+    items, reply = parsed_or_stop(end, _Selection).items, end
     steps = [
         job.step(Decision, lambda: _staged(job, item, reply))  # noqa: B023 (called at once)
         for item in items[:_MOST_ITEMS]
@@ -88,6 +92,7 @@ def _entry_for(mind: Mind, event: Event) -> int:
         return 0
     if isinstance(event, ActionFinished):
         is_new = event.result > event.action and event.handler != "call"
+        is_new = is_new and mind.state.experience.has(event.result)
         return event.result if is_new and mind.text(event.result).strip() else 0
     return event.position if mind.text(event.position).strip() else 0
 
@@ -122,7 +127,8 @@ def _prompt(job: Job, draft: Draft) -> list[Part]:
 
 
 def _staged(job: Job, item: _Item, reply: Event) -> Decision:
-    mind, text = job.mind, _whole_sentences(" ".join(item.text.split()))
+    mind, item = job.mind, _filed(job.mind, item)
+    text = _whole_sentences(item.text)
     listing = dict(enumerate(map(mind.history.event, items_of(job)), 1))
     read = {n: event.position for n, event in listing.items() if _is_experience(event)}
     sources = _sources(mind, text, {read[n] for n in item.sources if n in read}, read.values())
@@ -135,15 +141,26 @@ def _staged(job: Job, item: _Item, reply: Event) -> Decision:
         return MemoryDropped(**job.envelope("runtime", reply), reason="malformed", text=text)
     if not sources:
         return MemoryDropped(**job.envelope("runtime", reply), reason="unsourced", text=text)
+    heading = dict(enumerate(_headings(mind), 1)).get(item.section or 0, "")
     return MemoryStaged(
         **job.envelope("consolidator", reply),
-        category=item.kind,
+        category="note" if item.kind == "correction" and not replaces else item.kind,
         confidence=min(max(item.confidence, 0.0), 1.0) if item.confidence == item.confidence else 0,
         sources=sources,
         replaces=replaces if item.kind not in ("note", "lesson") else 0,
-        heading=_heading(mind, item.section) if item.kind == "identity" else "",
+        heading=heading if item.kind == "identity" else "",
         text=text,
     )
+
+
+def _filed(mind: Mind, item: _Item) -> _Item:
+    """A small model names the section in the text, and takes the kinds in turn."""
+    text = " ".join(item.text.split())
+    label, colon, rest = text.partition(": ")
+    for number, heading in enumerate(_headings(mind), 1):
+        if colon and label.strip("#* 0123456789").casefold() == heading.casefold():
+            return replace(item, kind="identity", section=number, text=rest)
+    return replace(item, text=text)
 
 
 def _sources(mind: Mind, text: str, cited: set[int], read: Iterable[int]) -> tuple[int, ...]:
@@ -162,8 +179,6 @@ def _whole_sentences(text: str) -> str:
     return text[: ends[-2]] if is_cut and len(text) > _NEAR_THE_BOUND else text
 
 
-def _heading(mind: Mind, section: int | None) -> str:
+def _headings(mind: Mind) -> list[str]:
     sections = mind.scaffold("consolidation.sections").text
-    ranges = dict(enumerate(line_ranges(sections), 1))
-    start, end = ranges.get(section or 0, (0, 0))
-    return sections[start:end].strip("# ")
+    return [sections[start:end].strip("# ") for start, end in line_ranges(sections)]

@@ -3,6 +3,7 @@ import json
 import pytest
 
 import mindlog
+from mindlog.adapters.effects.exchange import MAX_BODY_BYTES
 from mindlog.domain.ports import Completion, Failure
 from support.commands import QUIET, as_options, wait_for
 from support.reaching import APPROVE, HOLD, REFUSE, approved, folder, last, whole_log, words_to
@@ -83,7 +84,7 @@ def test_turning_outward_off_stops_what_was_held(agent, site):
         ((307, "", {"location": "/elsewhere"}), "failed"),
         ((504, "late"), "unknown"),
         ((200, "cut", {"content-length": "99"}), "unknown"),
-        ((200, "x" * 6 * 2**20), "unknown"),
+        ((200, "x" * (MAX_BODY_BYTES + 1)), "unknown"),
         ("hang", "unknown"),
     ],
     ids=["missing", "redirect", "proxy", "broken", "oversized", "hanging"],
@@ -99,7 +100,7 @@ def test_a_bad_answer_is_recorded_never_retried_and_the_loop_goes_on(agent, site
 def test_the_key_is_sent_and_never_logged(agent, site, monkeypatch):
     monkeypatch.setenv("MINDLOG_WEBHOOK_KEY", "hook-secret-1")
     site.pages["/hook"] = 401, {"error": "hook-secret-1 is wrong"}
-    assert "[key] is wrong" in approved(agent, "call", "Hello").text
+    assert "[key] is wrong" in agent.show(approved(agent, "call", "Hello").position).text
     assert site.seen[0][2]["authorization"] == "Bearer hook-secret-1"
     assert "hook-secret-1" not in whole_log(agent)
 
