@@ -8,6 +8,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -19,12 +20,21 @@ from support.simulation import BUSY, Improviser, improvising, posted_once, size
 from support.stores import RESTART, on_both
 
 
+def take_post(method, path, body, headers):
+    if body:
+        with Path("posts").open("ab") as posts:
+            posts.write(body + b"\n")
+    time.sleep(0.06)
+    return 200, {}
+
+
 @on_both
 def test_kills_lose_nothing_and_repeat_nothing(place, kind):
-    store, posts = place(kind), []
+    store = place(kind)
+    Path("posts").touch()
     restarts = size("RESTARTS", 0) if kind == "postgres" else 0
     numbers = size("KILLS", 15), size("SEED", 0), restarts
-    with Loopback(lambda _, __, body, ___: (200, posts.append(json.loads(body)) or {})) as webhook:
+    with Loopback(take_post) as webhook:
         changes = BUSY | {"webhook": webhook.url, "daily_budget": "off", "context_tokens": 8000}
         agent = improvising(mindlog.init(store, changes=changes), Improviser(0))
         path = os.pathsep.join([str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH", "")])
@@ -42,9 +52,11 @@ def test_kills_lose_nothing_and_repeat_nothing(place, kind):
     assert acknowledged and acknowledged <= hashes
     said = Counter(entry.text for entry in agent.log(kinds=["operator.said"]))
     assert set(said.values()) == {1} and agent.verify() and replays(agent)
+    posts = [json.loads(line) for line in Path("posts").read_text().splitlines()]
+    answered = len(list(agent.log(kinds=["effect.returned"])))
     left_open = Counter(lineage.event(e.event.cause).kind for e in agent.log(kinds=["call"]))
     print(
         f"killed {killing.stdout.strip()}, {restarts} restarts, {lineage.head} events, "
         f"{len(acknowledged)} acknowledged, {len(said)} said, "
-        f"{posted_once(agent, posts)} posts, left open {dict(left_open)}"
+        f"{posted_once(agent, posts)} posts, {answered} results, left open {dict(left_open)}"
     )

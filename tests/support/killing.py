@@ -16,9 +16,11 @@ import traceback
 from collections import Counter
 from importlib import import_module
 from itertools import count
+from pathlib import Path
 
 import mindlog
 from mindlog.adapters.effects import EFFECTS
+from support.commands import wait_for
 from support.simulation import BUSY, CALL, Improviser, improvising
 from support.stores import crash_server
 
@@ -95,6 +97,13 @@ def _opened(store):
             time.sleep(0.1)
 
 
+def _wait_for_a_post():
+    """The worst moment to die: it has gone out, and the log does not yet say so."""
+    posts = Path("posts")
+    before = posts.stat().st_size
+    wait_for(lambda: posts.stat().st_size > before)
+
+
 def main(store, kills, seed, restarts):
     chance, killed = random.Random(seed), Counter()
     children = {work: Child(work, store, chance.random()) for work in (run, say, read)}
@@ -106,8 +115,10 @@ def main(store, kills, seed, restarts):
                 crash_server()
                 time.sleep(0.5)
             work = chance.choice([run, run, run, say, read])
-            if chance.random() < 0.7:  # the rest may die as they start
+            if (moment := chance.random()) < 0.7:  # the rest may die as they start
                 children[work].wait_for_a_first_step()
+            if moment < 0.15 and work is run:
+                _wait_for_a_post()
             time.sleep(chance.expovariate(1 / 0.03))
             assert children.pop(work).kill() == -signal.SIGKILL, f"{work.__name__} had failed"
             children[work] = Child(work, store, chance.random())
