@@ -27,7 +27,7 @@ COMMANDS = {
     "Look": ("status", "log", "show", "self", "agenda", "memory", "chronicle", "artifacts"),
     "Who caused it": ("why", "impact", "blame", "annotate"),
     "History": ("replay", "fork", "branches", "diff", "ask", "verify", "export", "import"),
-    "Audit": ("lint",),
+    "Audit": ("audit", "lint"),
 }
 
 
