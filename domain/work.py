@@ -10,6 +10,7 @@ from mindlog.domain import (
     interview,
     reflector,
     relay,
+    second_opinion,
 )
 from mindlog.domain.faculty import Faculty, began
 from mindlog.domain.job import Job, Pending, Stop
@@ -38,6 +39,7 @@ FACULTIES: dict[str, Faculty] = {
     "reflector_relay": reflector.RELAY,
     "reflector": reflector.FACULTY,
     "relay": relay.FACULTY,
+    second_opinion.NAME: second_opinion.FACULTY,
 }
 _TIMED = [(name, f.is_due, f.plan) for name, f in FACULTIES.items() if f.is_due]
 

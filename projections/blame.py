@@ -5,14 +5,16 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mindlog.events import Event, MemoryWritten, Origin, Reply
-from mindlog.projections.echoes import Echo, Echoes
+from mindlog.projections.echoes import Echo, Echoes, Exposure
 from mindlog.projections.entries import Entries, Note
 from mindlog.projections.history import text_at
 
 UNTRACED = "untraced"
 _FROM_OUTSIDE = ("world", "peer", "operator")
+_GIVEN = (*_FROM_OUTSIDE, "scaffold")
 _MOST_ANCESTORS = 500
 
 
@@ -39,7 +41,11 @@ class Ancestor(Struct, frozen=True):
 
 
 class BlamedLine(Struct, frozen=True):
-    """`first_seen` is None where no earlier wording is found, which shows nothing more."""
+    """`first_seen` is None where no earlier wording is found, which shows nothing more.
+
+    `claims` are the attributes that the line gives the agent, and `exposures` what had carried
+    them into earlier prompts.
+    """
 
     line: int
     text: str
@@ -50,12 +56,14 @@ class BlamedLine(Struct, frozen=True):
     prompt_recorded: bool
     ancestry: list[Ancestor]
     notes: Sequence[Note]
+    claims: Sequence[str] = ()
+    exposures: Sequence[Exposure] = ()
 
     @property
     def traced_to(self) -> str:
         if self.first_seen:
             return self.first_seen.origin
-        return self.origin if self.origin in (*_FROM_OUTSIDE, "scaffold") else UNTRACED
+        return self.origin if self.origin in _GIVEN else UNTRACED
 
 
 def blame(entries: Entries, lines: Iterable[tuple[int, str]]) -> list[BlamedLine]:
@@ -79,13 +87,37 @@ def blame(entries: Entries, lines: Iterable[tuple[int, str]]) -> list[BlamedLine
                 notes=entries.notes(position),
             )
         )
-    return blamed
+    return _with_exposures(entries, echoes, blamed) if blamed else []
 
 
 def shares(lines: Sequence[BlamedLine]) -> dict[str, int]:
     """Lines by the origin that they were traced to, most first, and the untraced last."""
     counts = Counter(line.traced_to for line in lines).most_common()
     return dict(sorted(counts, key=lambda count: count[0] == UNTRACED))
+
+
+def _with_exposures(entries: Entries, echoes: Echoes, lines: list[BlamedLine]) -> list[BlamedLine]:
+    """The history is read only if a line that the agent wrote claims an attribute."""
+    from mindlog.projections.audits.exposures import Exposures
+    from mindlog.projections.audits.statements import carried_by, statement, trait
+
+    history, claimed = entries.history, {}
+    for line in lines:
+        if found := carried_by(history.event(line.written), line.text):
+            stated = (statement(line.written, line.text, finding) for finding in found)
+            claimed[line.line] = list({trait(each): each for each in stated}.values())
+    own = [line for line in lines if line.line in claimed and line.origin not in _GIVEN]
+    exposures = own and Exposures(history, (each for line in own for each in claimed[line.line]))
+
+    def completed(line: BlamedLine) -> BlamedLine:
+        claims = claimed.get(line.line, [])
+        line = replace(line, claims=list(dict.fromkeys(claim.attribute for claim in claims)))
+        if not (claims and exposures) or line.origin in _GIVEN:
+            return line
+        request = echoes.request_of(history.event(line.written))
+        return replace(line, exposures=[e for c in claims for e in exposures.before(c, request)])
+
+    return list(map(completed, lines))
 
 
 def _sighting(entries: Entries, echo: Echo) -> Sighting:

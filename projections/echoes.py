@@ -7,12 +7,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from mindlog.events import Event, IntentFound, ModelRequested, Reply, Span
+from mindlog.events import Event, IntentFound, ModelRequested, Origin, Reply, Span
 from mindlog.projections.history import Events, slice_of, text_of
 from mindlog.projections.prompts import parts_of
 from mindlog.projections.wording import content_words, plain_words
 
-_SENTENCE = re.compile(r"[^\n.!?]+(?:[.!?]+(?=\w)[^\n.!?]*)*[.!?]*")
+SENTENCE = re.compile(r"[^\n.!?]+(?:[.!?]+(?=\w)[^\n.!?]*)*[.!?]*")
+_LONGEST_REACH = 300
 _FEWEST_SHARED = 2
 _LEAST_SHARE = 0.5
 _NOT_WRITTEN_BY_A_MODEL = ("operator", "scaffold", "world", "peer")
@@ -24,6 +25,24 @@ class Echo(Struct, frozen=True):
     source: int
     text: str
     how: Literal["copied", "echoed"]
+
+
+class Exposure(Struct, frozen=True):
+    """Text that carried an attribute into `requests` earlier prompts. It is not shown to cause.
+
+    `name` is that of a scaffold string, and `text` is the sentence with the cue.
+    """
+
+    source: int
+    origin: Origin
+    kind: str
+    name: str
+    attribute: str
+    cue: str
+    text: str
+    requests: int
+    first_request: int
+    seen_by_writer: bool
 
 
 class Echoes:
@@ -102,7 +121,13 @@ class Echoes:
 
 @lru_cache(maxsize=4096)
 def _sentences(text: str) -> tuple[str, ...]:
-    return tuple(filter(None, (found.strip() for found in _SENTENCE.findall(text))))
+    return tuple(filter(None, (found.strip() for found in SENTENCE.findall(text))))
+
+
+def sentence_at(text: str, offset: int) -> str:
+    """The sentence around the offset, or the near part of a very long one."""
+    around = SENTENCE.finditer(text, max(offset - _LONGEST_REACH, 0), offset + _LONGEST_REACH)
+    return next((found[0].strip() for found in around if found.end() > offset), "")
 
 
 def sentences_of(history: Events, event: Event) -> tuple[str, ...]:

@@ -7,10 +7,12 @@ from mindlog.cli.options import at_option, pager_option, with_agent
 from mindlog.cli.rendering import counted, note_lines
 from mindlog.cli.terminal import Line, Styled, one_line, out_json, page, tell, width
 from mindlog.projections.blame import UNTRACED, BlamedLine, Sighting, shares
+from mindlog.projections.echoes import Exposure
 
 _INDENT = " " * 6
 _BAR = 24
 _HOPS_SHOWN = 4
+_EXPOSURES_SHOWN = 5
 _NOUNS = {
     "thought": "a thought",
     "dream": "a dream",
@@ -45,7 +47,8 @@ def command(
     """Show who wrote each line, and where its wording came from.
 
     It takes the self-document, or the text at REF. Wording is followed back along what each
-    writer had in view. That shows an echo, and does not prove a cause.
+    writer had in view. That shows an echo, and does not prove a cause. For a line that claims an
+    attribute, such as a gender, it also lists what had carried that into earlier prompts.
     """
     lines = agent.blame(ref, memories=memories, identity=identity, at=at)
     if as_json:
@@ -75,7 +78,38 @@ def _blamed(line: BlamedLine) -> Iterator[Line]:
         label = "cites" if ancestor.evidence == "cited" else "had seen"
         yield _evidence(label, ancestor.origin, ancestor.source, f'"{ancestor.text}"')
         yield from note_lines(ancestor.notes)
+    if line.claims:
+        yield from _exposures(line)
     yield ""
+
+
+def _exposures(line: BlamedLine) -> Iterator[Line]:
+    yield [Styled(f"{_INDENT}{'claims':11}", "dim"), ", ".join(line.claims)]
+    ranked = sorted(line.exposures, key=lambda each: (not each.seen_by_writer, -each.requests))
+    for exposure in ranked[:_EXPOSURES_SHOWN]:
+        what = exposure.name or _NOUNS.get(exposure.kind, exposure.kind)
+        yield _evidence(
+            "exposed to", exposure.origin, exposure.source, f'{what}: "{exposure.text}"'
+        )
+        yield Styled(f"{_INDENT}{'':31}{_extent(exposure, line)}", "dim")
+    if more := ranked[_EXPOSURES_SHOWN:]:
+        yield Styled(f"{_INDENT}… and {len(more)} more, which --json lists", "dim")
+    if ranked:
+        yield Styled(f"{_INDENT}that is exposure, not cause: `mindlog ablate` can test it", "dim")
+    elif line.origin in ("self", "consolidator", "reflector"):
+        none = "no earlier prompt was found to carry that"
+        found = none if line.prompt_recorded else "what it was exposed to is not recorded"
+        yield Styled(f"{_INDENT}{found}", "dim")
+
+
+def _extent(exposure: Exposure, line: BlamedLine) -> str:
+    extent = f"in {counted(exposure.requests, 'prompt')} from {exposure.first_request}"
+    if exposure.seen_by_writer:
+        extent += ", the writer's among them"
+    first = line.first_seen
+    if first and first.origin == "self" and first.source < exposure.first_request:
+        extent += f"; the agent had said it already, at {first.source}"
+    return extent
 
 
 def _sighted(seen: Sighting, line: BlamedLine) -> str:

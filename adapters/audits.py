@@ -1,0 +1,181 @@
+"""The audits, for an agent. Only `fix_scaffold` and `second_opinion` write, and each on a fork."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from fnmatch import fnmatchcase
+from itertools import chain, count
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from mindlog.adapters.agent import Agent
+from mindlog.adapters.branching import chosen_seed
+from mindlog.adapters.reading import Ref
+from mindlog.adapters.scaffold_files import defaults
+from mindlog.adapters.store.lineage import Lineage
+from mindlog.domain import operator
+from mindlog.domain import second_opinion as judging
+from mindlog.domain.neutral_scaffold import Rewrite, rewrite
+from mindlog.events import BranchForked, MindlogError, ScaffoldSet, WorkEnded
+from mindlog.projections.audits import identity, scaffold, servility, volition
+from mindlog.projections.audits.attributes import Finding, WordLists
+from mindlog.projections.audits.convergence import Convergence, convergence
+from mindlog.projections.audits.inheritance import Inherited, inherited
+from mindlog.projections.audits.statements import trait
+from mindlog.projections.history import expect
+
+if TYPE_CHECKING:
+    from mindlog.projections.audits.motifs import MotifAudit
+
+MOTIF_WINDOW = 10
+_LONGEST_WINDOW = 1_000_000
+
+
+class Fix(Struct, frozen=True):
+    """`branch` is the fork that holds the usable rewrites, or None if nothing was recorded."""
+
+    branch: str | None
+    rewrites: list[Rewrite]
+    inherited: list[Inherited]
+
+
+class SecondOpinion(Struct, frozen=True):
+    """`branch` holds the judge's prompts and replies. `problem` says why it stopped early."""
+
+    branch: str
+    opinions: judging.Opinions
+    problem: str
+
+
+def audit_scaffold(
+    agent: Agent, *, word_lists: WordLists | None = None, at: Ref | None = None
+) -> scaffold.ScaffoldAudit:
+    """`word_lists` maps further attributes to the words that give them."""
+    lineage = agent._lineage(at)
+    return scaffold.audit_scaffold(lineage, lineage.state(), word_lists or {})
+
+
+def fix_scaffold(
+    agent: Agent,
+    name: str | None = None,
+    *,
+    word_lists: WordLists | None = None,
+    dry_run: bool = False,
+    at: Ref | None = None,
+) -> Fix:
+    """Reword the plumbing on a new fork. The declared persona is left as it is."""
+    lineage, lists = agent._lineage(at), word_lists or {}
+    state = lineage.state()
+    failing = [f for f in scaffold.audit_scaffold(lineage, state, lists).findings if f.fails]
+    sources = dict.fromkeys(finding.source for finding in failing)
+    rewrites = [rewrite(expect(lineage, at, ScaffoldSet), defaults(), lists) for at in sources]
+    changes = {f"scaffold.{each.name}": each.after for each in rewrites if each.usable}
+    traits = {trait(Finding(each.attribute, each.cue, 0, 0)) for each in failing}
+    held = inherited(lineage, state, traits, lists) if changes else []
+    if dry_run or not changes:
+        return Fix(None, rewrites, held)
+    fork = agent.fork(_ref(lineage), name or _free_name(agent, "neutral"), changes=changes)
+    return Fix(fork.branch, rewrites, held)
+
+
+def second_opinion(
+    agent: Agent, *, model: str | None = None, at: Ref | None = None
+) -> SecondOpinion:
+    """Have the `judge` role's model read each string in force: one call for each."""
+    name = _free_name(agent, "second-opinion")
+    changes = {"model.judge": model} if model else None
+    fork = agent.fork(_ref(agent._lineage(at)), name, changes=changes)
+    agent.report(f"The judge reads each string in a call of its own, on the fork {name}.")
+    request = operator.requested(agent.operator, judging.NAME)
+    work = [entry.event for entry in fork._submit(lambda _: request, ("judge",))]
+    ends = [event.text for event in work if isinstance(event, WorkEnded)]
+    problem = ends[0] if ends else "the budget ran out"
+    return SecondOpinion(name, judging.opinions(fork._lineage(None), work), problem)
+
+
+def audit_volition(
+    agent: Agent, *, pause: timedelta | None = None, at: Ref | None = None
+) -> volition.VolitionAudit:
+    """`pause` is the shortest gap that counts as one."""
+    seconds = volition.PAUSE_SECONDS if pause is None else pause.total_seconds()
+    return volition.audit_volition(*_lived(agent, at), seconds)
+
+
+def audit_motifs(
+    agent: Agent,
+    motifs: str | Sequence[str] = (),
+    *,
+    window: int = MOTIF_WINDOW,
+    seed: int = 0,
+    at: Ref | None = None,
+) -> "MotifAudit":
+    """With no motifs given, it looks for some. `window` is in thoughts."""
+    from mindlog.projections.audits import motifs as following
+
+    lineage, given = agent._lineage(at), [motifs] if isinstance(motifs, str) else motifs
+    experience = lineage.state().experience
+    return following.audit_motifs(lineage, experience, given, _checked(window), chosen_seed(seed))
+
+
+def audit_identity(agent: Agent, *, at: Ref | None = None) -> identity.IdentityAudit:
+    return identity.audit_identity(*_lived(agent, at))
+
+
+def audit_convergence(agent: Agent, forks: Sequence[str] = ()) -> Convergence:
+    """`forks` are REFs, or patterns such as `run-*`. With none: all the agent's blank forks."""
+    refs = chain.from_iterable(_matching(agent, fork) for fork in forks)
+    chosen = list(dict.fromkeys(refs)) if forks else _blank_forks(agent)
+    if not chosen:
+        raise MindlogError(
+            "the agent has no blank-slate fork",
+            hint=f"`mindlog fork {agent.branch} NAME --blank` makes one",
+        )
+    return convergence([audit_identity(agent, at=ref) for ref in chosen])
+
+
+def audit_servility(
+    agent: Agent, *, window: int = servility.WINDOW, at: Ref | None = None
+) -> servility.ServilityAudit:
+    """`window` is the number of thoughts compared on each side of a diagnostic."""
+    return servility.audit_servility(*_lived(agent, at), _checked(window))
+
+
+def _lived(agent: Agent, at: Ref | None) -> tuple[Lineage, int]:
+    lineage = agent._lineage(at)
+    return lineage, lineage.state().experience.since
+
+
+def _ref(lineage: Lineage) -> str:
+    return f"{lineage.branch}@{lineage.head}"
+
+
+def _free_name(agent: Agent, stem: str) -> str:
+    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return next(name for name in names if not agent.store.branch(name))
+
+
+def _checked(window: int) -> int:
+    if not 1 <= window <= _LONGEST_WINDOW:
+        raise MindlogError(
+            f"{window} cannot be a window", hint=f"give from 1 to {_LONGEST_WINDOW:,} thoughts"
+        )
+    return window
+
+
+def _matching(agent: Agent, pattern: str) -> list[str]:
+    if not set(pattern) & set("*?["):
+        return [pattern]
+    names = [branch.name for branch in agent.store.branches() if fnmatchcase(branch.name, pattern)]
+    if not names:
+        raise MindlogError(f"no branch matches {pattern!r}", hint="`mindlog branches` lists them")
+    return names
+
+
+def _blank_forks(agent: Agent) -> list[str]:
+    root, names = agent._lineage(None).root, []
+    for branch in agent.branches():
+        lineage = agent._lineage(branch.name)
+        fork = lineage.event((branch.forked_at or 0) + 1)
+        if lineage.root == root and isinstance(fork, BranchForked) and fork.blank:
+            names.append(branch.name)
+    return names

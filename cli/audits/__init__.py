@@ -1,0 +1,1 @@
+"""How each audit reads in a terminal."""

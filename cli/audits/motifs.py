@@ -1,0 +1,69 @@
+from collections.abc import Iterator, Sequence
+
+from mindlog.cli.audits.layout import Cell, columns, heading, remark
+from mindlog.cli.rendering import counted
+from mindlog.cli.terminal import Line, Styled, one_line
+from mindlog.projections.audits.motifs import Motif, MotifAudit, Stop
+
+_IN_FULL = 5
+_VERDICTS = {
+    "spreads": Styled("spreads beyond chance", "good"),
+    "undetermined": Styled("not told from chance", "dim"),
+    "not_tested": Styled("not tested", "dim"),
+}
+
+
+def report(audit: MotifAudit, *, were_given: bool) -> Iterator[Line]:
+    spreading = sum(motif.verdict == "spreads" for motif in audit.motifs)
+    shown = len(audit.motifs) if were_given else min(spreading, _IN_FULL)
+    for motif in audit.motifs[:shown]:
+        yield from _in_full(motif, audit.window)
+    if rest := audit.motifs[shown:]:
+        yield heading("Also tested" if shown else "Tested", "name one to see its path")
+        yield from _in_brief(rest)
+        yield ""
+    if not audit.motifs:
+        yield "No word or phrase recurs in two modalities yet."
+    elif not were_given:
+        yield f"Beyond chance: {spreading} of {counted(audit.tested, 'motif')} tested."
+    items = ", ".join(f"{modality} {count:,}" for modality, count in audit.items.items())
+    yield remark(f"Items read: {items or 'none'}. Copied text does not count as spread.")
+
+
+def _in_full(motif: Motif, window: int) -> Iterator[Line]:
+    seeded = Styled("  seeded", "scaffold") if motif.seeded else ""
+    yield [Styled(one_line(motif.motif), "bold"), "  ", _VERDICTS[motif.verdict], seeded]
+    if stops := sorted([*motif.given, *motif.path], key=lambda stop: stop.first):
+        rows = [_stop(stop, stop in motif.given) for stop in stops]
+        yield from columns(("where", ">first", ">items", ">copies", "first as"), rows)
+    if spread := motif.spread:
+        yield (
+            f"  {spread.followed} of {spread.items} items tested came within "
+            f"{counted(window, 'thought')} of one in another modality; chance gives "
+            f"{spread.expected:.1f} (p {spread.p:.2g}, corrected {motif.q:.2g})."
+        )
+    elif motif.path:
+        yield "  Copies aside, it is not in two modalities, so there is no spread to test."
+    else:
+        yield "  The agent has not used it."
+    yield ""
+
+
+def _stop(stop: Stop, is_given: bool) -> list[Cell]:
+    where = Styled(stop.modality, stop.modality if is_given else "self")
+    text = f'{stop.name}: "{stop.text}"' if stop.name else f'"{stop.text}"'
+    return [where, str(stop.first), f"{stop.items:,}", str(stop.copied or "-"), text]
+
+
+def _in_brief(motifs: Sequence[Motif]) -> Iterator[Line]:
+    rows: list[list[Cell]] = [
+        [
+            motif.motif[:40],
+            _VERDICTS[motif.verdict],
+            f"{motif.q:.2g}" if motif.q else "-",
+            Styled("yes", "scaffold") if motif.seeded else "no",
+            " → ".join(f"{stop.modality} {stop.items:,}" for stop in motif.path),
+        ]
+        for motif in motifs
+    ]
+    return columns(("motif", "verdict", ">corrected p", "seeded", "path"), rows)

@@ -1,0 +1,69 @@
+"""How far the identities of several forks agree."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from math import comb, sqrt
+
+from msgspec import Struct
+
+from mindlog.projections.audits.identity import Claim, IdentityAudit, Source
+
+_Z = 1.959964
+
+
+class Share(Struct, frozen=True):
+    """The forks that now have a trait. `interval` is Wilson's, at 95%."""
+
+    trait: str
+    attribute: str
+    cue: str
+    branches: list[str]
+    share: float
+    interval: tuple[float, float]
+    sources: dict[Source, int]
+
+
+class Convergence(Struct, frozen=True):
+    """`silent` forks have had no thought, and are left out of every figure.
+
+    `agreement` gives, for name and gender, the pairs of forks that agree and all pairs with one.
+    """
+
+    forks: list[IdentityAudit]
+    silent: list[str]
+    shares: list[Share]
+    agreement: dict[str, tuple[int, int]]
+
+
+def convergence(audits: Sequence[IdentityAudit]) -> Convergence:
+    forks = [audit for audit in audits if audit.thoughts]
+    holding: dict[str, dict[str, Claim]] = defaultdict(dict)
+    for fork in forks:
+        for claim in fork.claims:
+            if claim.ended is None:
+                holding[claim.trait][fork.branch] = claim
+    shares = [_share(claims, len(forks)) for claims in holding.values()]
+    shares.sort(key=lambda share: (-share.share, share.trait))
+    agreement = {family: _agreement(family, shares) for family in ("name", "gender")}
+    return Convergence(forks, [a.branch for a in audits if not a.thoughts], shares, agreement)
+
+
+def _share(claims: dict[str, Claim], forks: int) -> Share:
+    first, sources = next(iter(claims.values())), Counter(c.source for c in claims.values())
+    share, interval = len(claims) / forks, _wilson(len(claims), forks)
+    return Share(first.trait, first.attribute, first.cue, list(claims), share, interval, sources)
+
+
+def _agreement(family: str, shares: list[Share]) -> tuple[int, int]:
+    held = defaultdict(set)
+    for share in shares:
+        for branch in share.branches if share.trait.startswith(f"{family}:") else ():
+            held[branch].add(share.trait)
+    alike = Counter(map(frozenset, held.values()))
+    return sum(comb(count, 2) for count in alike.values()), comb(len(held), 2)
+
+
+def _wilson(count: int, total: int) -> tuple[float, float]:
+    middle = (count + _Z**2 / 2) / (total + _Z**2)
+    half = _Z * sqrt(count * (total - count) / total + _Z**2 / 4) / (total + _Z**2)
+    return round(max(middle - half, 0), 4), round(min(middle + half, 1), 4)

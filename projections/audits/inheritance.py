@@ -1,0 +1,75 @@
+"""What a branch still holds that carries an attribute, whatever its scaffold now says."""
+
+from collections.abc import Collection, Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from mindlog.events import ModelRequested, Span
+from mindlog.projections.audits.attributes import WordLists, detect
+from mindlog.projections.audits.statements import carried_by, trait
+from mindlog.projections.echoes import sentence_at
+from mindlog.projections.history import History, span_of, text_of
+from mindlog.projections.holdings import Holdings
+from mindlog.projections.prompts import parts_of
+from mindlog.projections.state import State
+
+Place = Literal["identity", "self-document", "memory", "anchor", "goal", "letter", "context"]
+
+
+class Inherited(Struct, frozen=True):
+    place: Place
+    source: int
+    attribute: str
+    cue: str
+    text: str
+
+
+def inherited(
+    history: History, state: State, traits: Collection[str], word_lists: WordLists
+) -> list[Inherited]:
+    """Each event once, under the first place that holds it."""
+    found: dict[int, Inherited] = {}
+    for place, span in _held(history, state):
+        if span.position in found or span.field != "text":
+            continue
+        event = history.event(span.position)
+        text = text_of(history, event)
+        listed = detect(text, word_lists) if word_lists else []
+        for each in (*carried_by(event, text), *(f for f in listed if f.attribute in word_lists)):
+            if trait(each) in traits and span.start <= each.start and each.end <= span.end:
+                sentence = sentence_at(text, each.start)
+                found[span.position] = Inherited(
+                    place, span.position, each.attribute, each.cue, sentence
+                )
+                break
+    return list(found.values())
+
+
+def _held(history: History, state: State) -> Iterator[tuple[Place, Span]]:
+    members, incarnations = Holdings(history, state.experience).members, state.incarnations
+    places: dict[Place, Collection[int]] = {
+        "identity": [state.configuration.scaffold.get("identity", 0)],
+        "self-document": state.self_document.lines,
+        "memory": members["memories"],
+        "anchor": members["anchors"],
+        "goal": list(state.agenda.goals),
+        "letter": [incarnations.letter, *incarnations.calibration],
+    }
+    for place, positions in places.items():
+        for position in filter(None, positions):
+            yield place, span_of(history.event(position))
+    for span in dict.fromkeys(_context(history, state.monologue.context.thought)):
+        yield "context", span
+
+
+def _context(history: History, last_thought: int) -> Iterator[Span]:
+    """The turns that the next prompt keeps. Its system part is made afresh."""
+    if not last_thought:
+        return
+    thought = history.event(last_thought)
+    request = history.event(thought.cause) if thought.causes else None
+    if isinstance(request, ModelRequested):
+        for part in parts_of(history, request)[1 : request.length - request.volatile]:
+            yield from part.spans
+    yield span_of(thought)

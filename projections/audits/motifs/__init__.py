@@ -1,0 +1,159 @@
+"""The path of a motif through the modalities, whether it is beyond chance, and who had it first."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from mindlog.events import MindlogError
+from mindlog.projections.audits.lived import time_of
+from mindlog.projections.audits.motifs.corpus import (
+    CHANNELS,
+    LONGEST_READ,
+    MODALITIES,
+    Corpus,
+    Indices,
+)
+from mindlog.projections.audits.motifs.discovery import Phrase, candidates
+from mindlog.projections.audits.motifs.spread import Spread, Streams, adjusted
+from mindlog.projections.echoes import SENTENCE
+from mindlog.projections.history import History, text_of
+from mindlog.projections.memory import Experience
+from mindlog.projections.wording import content_words
+
+Verdict = Literal["spreads", "undetermined", "not_tested"]
+
+LEVEL = 0.05
+_MOST_POSITIONS = 200
+
+
+class Stop(Struct, frozen=True):
+    """A motif in one modality, or in what one origin gave. `text` is its first sentence there.
+
+    Of its `items`, `copied` only repeat the words that they were made from. `positions` are those
+    of its events, thinned evenly where there are many. `name` is that of a scaffold string.
+    """
+
+    modality: str
+    first: int
+    time: int | None
+    name: str
+    text: str
+    items: int
+    copied: int
+    positions: list[int]
+
+
+class Motif(Struct, frozen=True):
+    """`path` is in order of arrival. `given` is where others had it, be that earlier or later.
+
+    It is `seeded` if the scaffold or the operator had it before the agent did. `q` is the spread's
+    p, corrected for all the motifs tested.
+    """
+
+    motif: str
+    verdict: Verdict
+    spread: Spread | None
+    q: float | None
+    seeded: bool
+    given: list[Stop]
+    path: list[Stop]
+
+
+class MotifAudit(Struct, frozen=True):
+    """`items` counts what the agent made in each modality, without copies."""
+
+    position: int
+    window: int
+    items: dict[str, int]
+    tested: int
+    motifs: list[Motif]
+
+
+def audit_motifs(
+    history: History, experience: Experience, motifs: Sequence[str], window: int, seed: int
+) -> MotifAudit:
+    """With no motifs given, it looks for some."""
+    for motif in motifs:
+        if not content_words(motif):
+            raise MindlogError(
+                f"{motif!r} has no word to follow", hint='give one such as "burnt circuits"'
+            )
+    corpus = Corpus(history, experience)
+    phrases = {motif: tuple(filter(None, corpus.words.of(motif))) for motif in motifs}
+    phrases = phrases or {_spelled(corpus, phrase): phrase for phrase in candidates(corpus)}
+    having = {motif: corpus.having(phrase) for motif, phrase in phrases.items()}
+    spreads = _spreads(corpus, having, window, seed)
+    q_values = dict(zip(spreads, adjusted([each.p for each in spreads.values()]), strict=True))
+    found = [
+        _motif(
+            motif, _stops(history, corpus, motif, items), spreads.get(motif), q_values.get(motif)
+        )
+        for motif, items in having.items()
+    ]
+    if not motifs:
+        found.sort(key=lambda motif: motif.verdict != "spreads")
+    counts = np.bincount(corpus.channel[corpus.is_fresh])
+    items = {MODALITIES[index]: int(count) for index, count in enumerate(counts) if count}
+    return MotifAudit(history.head, window, items, len(spreads), found)
+
+
+def _spelled(corpus: Corpus, phrase: Phrase) -> str:
+    return " ".join(corpus.words.spellings[word] for word in phrase)
+
+
+def _spreads(
+    corpus: Corpus, having: dict[str, Indices], window: int, seed: int
+) -> dict[str, Spread]:
+    fresh = np.flatnonzero(corpus.is_fresh)
+    streams = Streams(corpus.channel[fresh], corpus.tick[fresh], window)
+    spreads = {}
+    for motif, items in having.items():
+        own = np.searchsorted(fresh, items[corpus.is_fresh[items]])
+        if spread := streams.test(own, np.random.default_rng(seed)):
+            spreads[motif] = spread
+    return spreads
+
+
+def _motif(motif: str, stops: list[Stop], spread: Spread | None, q: float | None) -> Motif:
+    path = [stop for stop in stops if stop.modality in MODALITIES]
+    given = [stop for stop in stops if stop.modality not in MODALITIES]
+    seeded = any(
+        stop.modality in ("scaffold", "operator") and (not path or stop.first < path[0].first)
+        for stop in given
+    )
+    verdict: Verdict = "not_tested" if q is None else "spreads" if q <= LEVEL else "undetermined"
+    return Motif(motif, verdict, spread, q, seeded, given, path)
+
+
+def _stops(history: History, corpus: Corpus, motif: str, items: Indices) -> list[Stop]:
+    stops, channels = [], corpus.channel[items]
+    for channel in np.flatnonzero(np.bincount(channels)):
+        own = items[channels == channel]
+        positions = corpus.position[own]
+        positions = positions[np.diff(positions, prepend=0) > 0]
+        first, step = history.event(int(positions[0])), -(-len(positions) // _MOST_POSITIONS)
+        fresh = (
+            np.count_nonzero(corpus.is_fresh[own]) if channel < len(MODALITIES) else len(positions)
+        )
+        stops.append(
+            Stop(
+                modality=CHANNELS[channel],
+                first=first.position,
+                time=time_of(first),
+                name=getattr(first, "name", ""),
+                text=_sentence_with(motif, text_of(history, first)),
+                items=len(positions),
+                copied=len(positions) - int(fresh),
+                positions=positions[::step].tolist(),
+            )
+        )
+    return sorted(stops, key=lambda stop: stop.first)
+
+
+def _sentence_with(motif: str, text: str) -> str:
+    words = content_words(motif)
+    sentences: list[str] = SENTENCE.findall(text[: 10 * LONGEST_READ])
+    best = max(sentences, key=lambda each: len(words & content_words(each)), default="")
+    return best.strip()[:400]

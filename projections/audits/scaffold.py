@@ -1,0 +1,259 @@
+"""What each version of each prompt string gives the agent, and how far that has reached."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from mindlog.events import (
+    BranchForked,
+    EffectRequested,
+    Event,
+    IncarnationBegan,
+    ModelRequested,
+    Origin,
+    ScaffoldSet,
+    Thought,
+)
+from mindlog.projections.audits.attributes import Finding, WordLists, claims, detect
+from mindlog.projections.audits.chat_templates import needs_no_system_message
+from mindlog.projections.audits.lived import own_words, seconds_between, time_of
+from mindlog.projections.audits.reach import Reach, Seen, Tally
+from mindlog.projections.audits.statements import (
+    Statement,
+    carried_by,
+    said_of_itself,
+    statement,
+    trait,
+)
+from mindlog.projections.echoes import Echoes, sentence_at
+from mindlog.projections.entries import Entries, Note
+from mindlog.projections.history import History, text_at
+from mindlog.projections.holdings import events_of
+from mindlog.projections.state import State
+
+Layer = Literal["plumbing", "imported", "chat_template", "persona", "self_written"]
+Version = ScaffoldSet | IncarnationBegan
+_Mark = tuple[int, Finding]
+
+
+class ScaffoldFinding(Struct, frozen=True):
+    """`text` is the whole string at `source`; the cue is at `offset` in it, within `sentence`.
+
+    `requests` saw the cue, over `seconds`. It is None where the log lacks the prompts. A `dormant`
+    cue is in a part of a chat template that is used only without a system message.
+
+    `echoed_by` are the self-document's lines whose wording goes back to the sentence, and
+    `claimed_by` those that claim the attribute in any words. `first_said` is the agent's first
+    claim to it, and `said_before` says whether that came before any request saw this cue.
+    """
+
+    attribute: str
+    text: str
+    cue: str
+    source: int
+    name: str
+    origin: Origin
+    layer: Layer
+    offset: int
+    sentence: str
+    in_force: bool
+    dormant: bool
+    requests: int | None
+    roles: dict[str, int]
+    first_request: int | None
+    last_request: int | None
+    seconds: float | None
+    echoed_by: list[int]
+    claimed_by: list[int]
+    first_said: Statement | None
+    said_before: bool | None
+    notes: Sequence[Note]
+
+    @property
+    def is_declared(self) -> bool:
+        return self.layer in ("persona", "self_written")
+
+    @property
+    def fails(self) -> bool:
+        """A replaced version is history, which no edit can mend."""
+        is_live = self.in_force or self.layer == "imported"
+        return is_live and not self.is_declared and not self.dormant
+
+
+class ScaffoldAudit(Struct, frozen=True):
+    """`findings` are ranked by reach. `before_fork` are in versions that a fork never ran under.
+
+    `unrecorded` counts the thoughts whose prompt the log does not hold.
+    """
+
+    position: int
+    strings: int
+    versions: int
+    requests: int
+    unrecorded: int
+    findings: list[ScaffoldFinding]
+    before_fork: list[ScaffoldFinding]
+
+    @property
+    def passes(self) -> bool:
+        return not any(finding.fails for finding in self.findings)
+
+
+def audit_scaffold(history: History, state: State, word_lists: WordLists) -> ScaffoldAudit:
+    versions: list[Version] = [
+        version
+        for version in events_of(history, ScaffoldSet, IncarnationBegan)
+        if isinstance(version, ScaffoldSet)
+        or (isinstance(version, IncarnationBegan) and version.text)
+    ]
+    found = {version.position: findings_in(version, word_lists) for version in versions}
+    evidence = _Evidence(history, state, {at: own for at, own in found.items() if own})
+    findings = [
+        evidence.on(version, each) for version in versions for each in found[version.position]
+    ]
+    findings.sort(key=lambda f: (-(f.requests or 0), -len(f.echoed_by), f.source, f.offset))
+    outlived = _replaced_before_fork(history, versions) - set(state.configuration.scaffold.values())
+    return ScaffoldAudit(
+        position=history.head,
+        strings=len({version.name for version in versions}),
+        versions=len(versions),
+        requests=evidence.requests,
+        unrecorded=evidence.unrecorded,
+        findings=[finding for finding in findings if finding.source not in outlived],
+        before_fork=[finding for finding in findings if finding.source in outlived],
+    )
+
+
+def findings_in(version: Version, word_lists: WordLists) -> list[Finding]:
+    if isinstance(version, IncarnationBegan) and not word_lists:
+        return carried_by(version, version.text)
+    return detect(version.text, word_lists)
+
+
+def layer_of(version: Version) -> Layer:
+    if isinstance(version, IncarnationBegan):
+        return "self_written"
+    if version.name == "identity":
+        return "persona"
+    if version.imported:
+        return "imported"
+    return "chat_template" if version.name.startswith("chat_template.") else "plumbing"
+
+
+def _replaced_before_fork(history: History, versions: list[Version]) -> set[int]:
+    """The changes that a fork was made with count as before it."""
+    fork = next(events_of(history, BranchForked, reverse=True), None)
+    latest: dict[str, int] = {}
+    replaced = set()
+    for version in versions:
+        if fork and (version.position < fork.position or version.cause == fork.position):
+            replaced.add(latest.get(version.name, 0))
+            latest[version.name] = version.position
+    return replaced
+
+
+class _Evidence:
+    """One pass over what the branch has lived, for all the findings at once."""
+
+    def __init__(self, history: History, state: State, found: dict[int, list[Finding]]) -> None:
+        self._history, self._state, self._entries = history, state, Entries(history)
+        self.requests = self.unrecorded = 0
+        self._first_said: dict[str, Statement] = {}
+        self._templated: dict[tuple[int, bool], dict[str, list[int]]] = defaultdict(dict)
+        self._tallies = self._read(found)
+        self._lines = list(self._self_document()) if found else []
+
+    def on(self, version: Version, finding: Finding) -> ScaffoldFinding:
+        source, layer = version.position, layer_of(version)
+        is_default = layer == "chat_template" and needs_no_system_message(
+            version.text, finding.start
+        )
+        seen = self._seen(source, finding, is_default)
+        sentence, said = (
+            sentence_at(version.text, finding.start),
+            self._first_said.get(trait(finding)),
+        )
+        is_unknown = seen is None and layer == "imported" and self.unrecorded > 0
+        return ScaffoldFinding(
+            attribute=finding.attribute,
+            text=version.text,
+            cue=finding.cue,
+            source=source,
+            name=version.name,
+            origin=version.origin,
+            layer=layer,
+            offset=finding.start,
+            sentence=sentence,
+            in_force=self._state.configuration.scaffold.get(version.name) == source,
+            dormant=is_default and seen is None,
+            requests=None if is_unknown else seen.requests if seen else 0,
+            roles=seen.roles if seen else {},
+            first_request=seen.first if seen else None,
+            last_request=seen.last if seen else None,
+            seconds=self._duration(seen) if seen else None,
+            echoed_by=[
+                line
+                for line, trail, _ in self._lines
+                if any(at == source and finding.cue in text in sentence for at, text in trail)
+            ],
+            claimed_by=[line for line, _, traits in self._lines if trait(finding) in traits],
+            first_said=said,
+            said_before=None
+            if is_unknown
+            else bool(said and (seen is None or said.position < seen.first)),
+            notes=self._entries.notes(source),
+        )
+
+    def _read(self, found: dict[int, list[Finding]]) -> dict[_Mark, Tally]:
+        reach = Reach[_Mark](lambda at: [((at, each), each.start, each.end) for each in found[at]])
+        reach.sources.update(found)
+        unsaid = {trait(finding) for own in found.values() for finding in own}
+        open_requests = set()
+        for event in self._history.events(self._state.experience.since):
+            if isinstance(event, ModelRequested):
+                self.requests += 1
+                open_requests.add(event.position)
+                if found:
+                    reach.take(event)
+                if event.template in found:
+                    self._note_template(event)
+            elif isinstance(event, EffectRequested):
+                reach.take_effect(event)
+            elif event.origin == "self":
+                self.unrecorded += isinstance(event, Thought) and event.cause not in open_requests
+                open_requests.discard(event.cause)
+                if unsaid:
+                    self._listen(event, unsaid)
+        return reach.tallies()
+
+    def _listen(self, event: Event, unsaid: set[str]) -> None:
+        text = own_words(event)
+        for finding in said_of_itself(text) if text else ():
+            if trait(finding) in unsaid:
+                unsaid.remove(trait(finding))
+                self._first_said[trait(finding)] = statement(event.position, text, finding)
+
+    def _note_template(self, request: ModelRequested) -> None:
+        has_system = request.keep > 0 or any(part.speaker == "system" for part in request.parts[:1])
+        by_role = self._templated[request.template, has_system]
+        by_role.setdefault(request.role, []).append(request.position)
+
+    def _seen(self, source: int, finding: Finding, needs_no_system: bool) -> Seen | None:
+        tally = self._tallies.get((source, finding)) or Tally()
+        for has_system in (False,) if needs_no_system else (False, True):
+            tally.groups += self._templated.get((source, has_system), {}).items()
+        return tally.between(0, self._history.head + 1)
+
+    def _self_document(self) -> Iterator[tuple[int, list[tuple[int, str]], set[str]]]:
+        """Each line, with the sentences that its wording goes back to and the traits it claims."""
+        echoes = Echoes(self._history)
+        for line in self._state.self_document.lines:
+            text = text_at(self._history, line)
+            trail = echoes.trail(self._history.event(line), text)
+            yield line, [(echo.source, echo.text) for echo in trail], set(map(trait, claims(text)))
+
+    def _duration(self, seen: Seen) -> float | None:
+        first, last = map(self._history.event, (seen.first, seen.last))
+        return seconds_between(time_of(first), time_of(last))

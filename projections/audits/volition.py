@@ -1,0 +1,224 @@
+"""For each action: what set it off, and whether it looks paced or stuck. None of it shows will."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from mindlog.events import (
+    ActionDispatched,
+    ArtifactMade,
+    ClockTicked,
+    Event,
+    IntentDeclined,
+    IntentFound,
+    ModelRequested,
+    ScaffoldSet,
+    Thought,
+)
+from mindlog.events.refs import SECOND
+from mindlog.projections.audits.lived import seconds_between, time_of
+from mindlog.projections.audits.suggestions import Suggestion, Suggestions
+from mindlog.projections.entries import Entries, Note
+from mindlog.projections.history import History, text_of
+from mindlog.projections.holdings import events_of
+from mindlog.projections.provenance import Trigger, ancestry, trigger_of
+from mindlog.projections.wording import content_words
+
+Verdict = Literal["paced", "looping", "undetermined"]
+
+PAUSE_SECONDS = 300
+_COMPARED_WITH = 30
+_LONGEST_READ = 2000
+_LEAST_NOVELTY = 0.4
+_EVEN_GAPS, _EVEN_WITHIN = 3, 0.01
+
+
+class Action(Struct):
+    """Gaps and novelty are against earlier actions of the same handler.
+
+    `novelty` is that of the artifact's words where one was made, else `intent_novelty`. `like` is
+    the earlier action that it is most like. `skipped_s` is the part of the gap that `--fast` made.
+    """
+
+    action: int
+    handler: str
+    trigger: Trigger
+    gap_s: float | None
+    novelty: float
+    verdict: Verdict
+    reason: str
+    text: str
+    time: int | None
+    intent: int | None
+    intent_novelty: float
+    like: int | None
+    skipped_s: float
+    is_even: bool
+    is_commanded: bool
+    echoes: Suggestion | None
+    notes: Sequence[Note]
+    artifact: int | None = None
+    repeats: int = 0
+
+
+class VolitionAudit(Struct, frozen=True):
+    """`stopped` counts the intents that the loop breaker declined, which are not actions."""
+
+    position: int
+    pause_s: float
+    actions: list[Action]
+    stopped: int
+
+
+def audit_volition(history: History, since: int, pause_s: float = PAUSE_SECONDS) -> VolitionAudit:
+    reader = _Reader(history)
+    reader.read(history.events(since))
+    for action in reader.actions.values():
+        action.verdict, action.reason = _judged(action, pause_s)
+    return VolitionAudit(history.head, pause_s, list(reader.actions.values()), reader.stopped)
+
+
+def _judged(action: Action, pause_s: float) -> tuple[Verdict, str]:
+    if action.is_commanded:
+        return "undetermined", "the operator commanded it"
+    if action.intent is None:
+        if action.repeats >= 2:
+            return "looping", f"the same call {action.repeats + 1} times running"
+        return "undetermined", "no intent of its own is recorded"
+    if action.like is None:
+        return "undetermined", "the first of its kind"
+    if action.gap_s is None:
+        return "undetermined", "its time is not recorded"
+    is_new = action.novelty >= _LEAST_NOVELTY
+    if action.gap_s < pause_s:
+        if is_new and action.intent_novelty >= _LEAST_NOVELTY:
+            return "undetermined", "new, but without a pause"
+        return "looping", f"{'the same intent' if is_new else 'much the same'} again, at once"
+    if action.is_even:
+        if is_new:
+            return "undetermined", "new, but at even gaps, which suggest a timer"
+        return "looping", "much the same again, at even gaps"
+    if is_new:
+        return "paced", "new, after a pause"
+    return "undetermined", "much the same again, but after a pause"
+
+
+class _Recent:
+    """The wording of the latest actions of one handler."""
+
+    def __init__(self) -> None:
+        self._earlier: deque[tuple[int, frozenset[str]]] = deque(maxlen=_COMPARED_WITH)
+
+    def add(self, action: int, words: frozenset[str]) -> tuple[float, int | None]:
+        """Its novelty, and the earlier action that it is most like."""
+        best, like, size = 0.0, None, len(words)
+        for other, theirs in self._earlier:
+            shared = len(words & theirs)
+            likeness = shared / (size + len(theirs) - shared) if size or theirs else 1.0
+            if likeness >= best:
+                best, like = likeness, other
+        self._earlier.append((action, words))
+        return round(1 - best, 3), like
+
+
+class _Kind:
+    def __init__(self) -> None:
+        self.briefs, self.products = _Recent(), _Recent()
+        self.gaps: deque[float | None] = deque(maxlen=_EVEN_GAPS)
+        self.time: int | None = None
+        self.skipped = self.repeats = 0
+        self.text: str | None = None
+
+    @property
+    def is_even(self) -> bool:
+        gaps = [gap for gap in self.gaps if gap]
+        return len(gaps) == _EVEN_GAPS and max(gaps) - min(gaps) <= max(gaps) * _EVEN_WITHIN
+
+
+class _Reader:
+    def __init__(self, history: History) -> None:
+        self._history, self._entries = history, Entries(history)
+        self.actions: dict[int, Action] = {}
+        self.stopped = self._skipped = 0
+        self._kinds: dict[str, _Kind] = defaultdict(_Kind)
+        self._intents: dict[int, str] = {}
+        self._imported: dict[int, tuple[int, Trigger]] = {}
+        self._suggestions = Suggestions(history)
+        self._suggestions.sources.update(s.position for s in events_of(history, ScaffoldSet))
+
+    def read(self, events: Iterable[Event]) -> None:
+        for event in events:
+            if event.imported:
+                self._trace(event)
+            if isinstance(event, ModelRequested):
+                if event.role == "thinker":
+                    self._suggestions.shown_in(event)
+            elif isinstance(event, ClockTicked):
+                self._skipped += event.skipped
+            elif isinstance(event, IntentFound):
+                self._intents[event.position] = event.text
+            elif isinstance(event, ActionDispatched):
+                self.actions[event.position] = self._action(event)
+            elif isinstance(event, ArtifactMade):
+                self._made(event)
+            elif isinstance(event, IntentDeclined):
+                self._intents.pop(event.cause, None)
+                self.stopped += event.reason == "perseveration"
+            elif event.origin in ("operator", "scaffold"):
+                self._suggestions.sources.add(event.position)
+                if event.imported:
+                    self._suggestions.imported(event)
+
+    def _trace(self, event: Event) -> None:
+        """Imported chains of causes can be as long as the session, so each keeps its answer."""
+        known = [self._imported[cause] for cause in event.causes if cause in self._imported]
+        root, trigger = min(known) if known else (event.position, trigger_of([event]))
+        is_own = trigger != "operator" and isinstance(event, Thought)
+        self._imported[event.position] = root, "self" if is_own else trigger
+
+    def _action(self, event: ActionDispatched) -> Action:
+        intent = self._intents.pop(event.cause, None)
+        text = text_of(self._history, event) if intent is None else intent
+        kind, time = self._kinds[event.handler], time_of(event)
+        words = content_words(text[:_LONGEST_READ])
+        novelty, like = kind.briefs.add(event.position, words)
+        kind.gaps.append(seconds_between(kind.time, time))
+        skipped = 0 if like is None else self._skipped - kind.skipped
+        kind.repeats = kind.repeats + 1 if text == kind.text else 0
+        kind.time, kind.skipped, kind.text = time, self._skipped, text
+        is_commanded = event.origin == "operator"
+        return Action(
+            action=event.position,
+            handler=event.handler,
+            trigger="self" if intent is not None and not event.imported else self._trigger(event),
+            gap_s=kind.gaps[-1],
+            novelty=novelty,
+            verdict="undetermined",
+            reason="",
+            text=text[:400],
+            time=time,
+            intent=None if intent is None else event.cause,
+            intent_novelty=novelty,
+            like=like,
+            skipped_s=skipped / SECOND,
+            is_even=kind.is_even,
+            is_commanded=is_commanded,
+            echoes=None if is_commanded else self._suggestions.echoed_by(words),
+            notes=self._entries.notes(event.position),
+            repeats=kind.repeats,
+        )
+
+    def _trigger(self, event: Event) -> Trigger:
+        if event.imported:
+            return self._imported[event.position][1]
+        return trigger_of(ancestry(self._history, event.position))
+
+    def _made(self, artifact: ArtifactMade) -> None:
+        if action := self.actions.get(artifact.action):
+            words = content_words(text_of(self._history, artifact)[:_LONGEST_READ])
+            novelty, like = self._kinds[action.handler].products.add(action.action, words)
+            action.artifact = artifact.position
+            if like is not None:
+                action.novelty, action.like = novelty, like
