@@ -47,7 +47,7 @@ COMMANDS = {
         "import",
         "redact",
     ),
-    "Audit": ("lint", "ablate", "probe"),
+    "Audit": ("audit", "lint", "ablate", "probe"),
     "Serve": ("mcp",),
 }
 

@@ -10,6 +10,7 @@ from mindlog.domain import (
     interview,
     reflector,
     relay,
+    second_opinion,
 )
 from mindlog.domain.experiments.ablation import judge
 from mindlog.domain.faculty import Faculty, began
@@ -41,6 +42,7 @@ FACULTIES: dict[str, Faculty] = {
     "reflector": reflector.FACULTY,
     "relay": relay.FACULTY,
     "rater": judge.FACULTY,
+    second_opinion.NAME: second_opinion.FACULTY,
 }
 _TIMED = [(name, f.is_due, f.plan) for name, f in FACULTIES.items() if f.is_due]
 
