@@ -3,10 +3,8 @@
 from collections.abc import Callable
 
 from mindlog.adapters.branching import Answer, Branching
-from mindlog.adapters.effects import external
 from mindlog.adapters.reading import Ref
 from mindlog.domain import operator
-from mindlog.domain.handlers import HANDLERS, handler_for
 from mindlog.domain.mind import Mind
 from mindlog.domain.settings.models import ROLES
 from mindlog.events import Event, MindlogError
@@ -33,6 +31,9 @@ class Agent(Branching):
         )
 
     def do(self, handler: str, text: str) -> list[Entry]:
+        from mindlog.adapters.effects import external
+        from mindlog.domain.handlers import HANDLERS, handler_for
+
         if handler not in HANDLERS and not self.store.locks.is_running(self.branch):
             mind = self._journal().mind
             with self._models(mind, self.branch, ()):
@@ -99,4 +100,6 @@ class Agent(Branching):
 
 
 def _goes_on_with_a_model(handler: str) -> bool:
+    from mindlog.domain.handlers import HANDLERS
+
     return handler in HANDLERS and HANDLERS[handler].calls_models_after_the_gate

@@ -1,22 +1,21 @@
 """Getting an `Agent`: by making one, opening one or importing one."""
 
+from __future__ import annotations
+
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from mindlog.adapters import scaffold_files
 from mindlog.adapters.agent import Agent
 from mindlog.adapters.branching import Changes, chosen_seed
-from mindlog.adapters.models.pool import pin_files
+from mindlog.adapters.models.pool import check_model_names, pin_files
 from mindlog.adapters.running import operator_name
-from mindlog.adapters.store import importing
-from mindlog.adapters.store.exports import ExportReader
 from mindlog.adapters.store.journal import Journal
 from mindlog.adapters.store.location import StorePath, locate
 from mindlog.adapters.store.store import Branch, Store
-from mindlog.adapters.store.verification import Verified, check_head_hash
 from mindlog.adapters.trust import trust
 from mindlog.domain import operator
 from mindlog.domain.mind import Mind
@@ -24,6 +23,11 @@ from mindlog.domain.settings.presets import PRESETS
 from mindlog.events import AgentCreated, Event, MindlogError
 from mindlog.events.refs import check_branch_name
 from mindlog.projections.state import State
+
+if TYPE_CHECKING:
+    from mindlog.adapters.store import importing
+    from mindlog.adapters.store.verification import Verified
+
 
 Source = str | Path | IO[bytes]
 
@@ -49,6 +53,7 @@ def init(
     named = {"model": model, "scaffold.identity": identity}
     chosen |= {**(changes or {}), **{key: v for key, v in named.items() if v is not None}}
     chosen = pin_files(chosen)
+    check_model_names(chosen)
     actor, shipped = operator_name(), scaffold_files.defaults()
     created = AgentCreated(origin="operator", actor=actor, causes=(), seed=chosen_seed(seed))
     configured = operator.configured(
@@ -80,12 +85,17 @@ def open_agent(store: StorePath = None, branch: str = "main") -> Agent:
 
 def import_export(source: Source, store: StorePath = None) -> list[importing.ImportedBranch]:
     """Add an export's new branches and events to a store, which is made if there is none."""
+    from mindlog.adapters.store import importing
+
     address = locate(store)
     with _opened(source) as (file, name):
         return importing.import_export(file, name, address)
 
 
 def verify_export(source: Source, *, head: str | None = None) -> Verified:
+    from mindlog.adapters.store.exports import ExportReader
+    from mindlog.adapters.store.verification import check_head_hash
+
     head = None if head is None else check_head_hash(head)
     with _opened(source) as (file, name):
         reader = ExportReader(file, name)
@@ -109,3 +119,7 @@ def _opened(source: Source) -> Iterator[tuple[IO[bytes], str]]:
         raise MindlogError(f"{source}: {error.strerror}", hint="check the path") from error
     with file:
         yield file, str(source)
+
+
+open = open_agent
+"""Its name in the package."""

@@ -1,18 +1,23 @@
 """The part of the API that reads the agent's inner life."""
 
+from __future__ import annotations
+
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from mindlog.adapters.reading import Reader, Ref
 from mindlog.domain.mind import Mind
 from mindlog.domain.templates import IDENTITY
 from mindlog.events.mail import OPERATOR
 from mindlog.projections import overview
-from mindlog.projections.blame import BlamedLine, blame
 from mindlog.projections.chambers import CHRONICLED
-from mindlog.projections.echoes import sentences_of
 from mindlog.projections.entries import Entries, Entry
 from mindlog.projections.history import text_at
 from mindlog.projections.state import State
+
+if TYPE_CHECKING:
+    from mindlog.projections.blame import BlamedLine
+
 
 _ALSO_CHRONICLED = ("action.finished", "intent.declined", "gate.judged", "reflector.relayed")
 
@@ -32,6 +37,9 @@ class InnerLife(Reader):
         at: Ref | None = None,
     ) -> list[BlamedLine]:
         """The self-document's lines; or the memories, the identity prompt or one event's text."""
+        from mindlog.projections.blame import blame
+        from mindlog.projections.echoes import sentences_of
+
         entries, state = self._at(at)
         if ref is not None or identity:
             whole = state.configuration.scaffold.get(IDENTITY, 1) if ref is None else ref

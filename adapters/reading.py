@@ -1,33 +1,37 @@
 """The half of the API that only reads."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mindlog.adapters.artifact_files import files_of
 from mindlog.adapters.files import replacing, write_new_files
-from mindlog.adapters.models.wire import body_for
 from mindlog.adapters.scaffold_files import defaults
-from mindlog.adapters.store.exports import export_lineage, export_store
 from mindlog.adapters.store.journal import root_mind, wall_clock
 from mindlog.adapters.store.lineage import Lineage
 from mindlog.adapters.store.store import Branch, Store
-from mindlog.adapters.store.verification import Verified, check_head_hash, verify_store
-from mindlog.domain import budget, costs, operator, replay, status
+from mindlog.domain import budget, costs, operator, status
 from mindlog.domain.mind import Mind
 from mindlog.domain.settings import SETTINGS
 from mindlog.events import ArtifactMade, Link, MindlogError, SettingValue
 from mindlog.events.base import ORIGINS
 from mindlog.events.refs import parse_ref
-from mindlog.projections import comparison, overview, provenance
+from mindlog.projections import overview, provenance
 from mindlog.projections.entries import Entries, Entry, Note
 from mindlog.projections.history import expect
 from mindlog.projections.prompts import Prompt, Quote
+
+if TYPE_CHECKING:
+    from mindlog.adapters.store.verification import Verified
+    from mindlog.domain import replay
+    from mindlog.projections import comparison
+
 
 Ref = str | int
 
@@ -130,6 +134,8 @@ class Reader:
 
     def prompt(self, ref: Ref, *, at: Ref | None = None) -> ShownPrompt:
         """The exact prompt of a request, or of the request that an entry came from."""
+        from mindlog.adapters.models.wire import body_for
+
         entries, position = self._entries(ref, at)
         prompt = Prompt(entries.history, provenance.request_behind(entries.history, position))
         spans = [quote for passage in prompt.passages for quote in passage.quotes]
@@ -156,6 +162,8 @@ class Reader:
 
     def save_artifacts(self, folder: str | Path, *, at: Ref | None = None) -> dict[int, Path]:
         """Returns the main file of each artifact, by its position."""
+        from mindlog.adapters.artifact_files import files_of
+
         lineage = self._lineage(at)
         made = (expect(lineage, entry.position, ArtifactMade) for entry in self.artifacts(at=at))
         files = {artifact.position: files_of(lineage, artifact) for artifact in made}
@@ -163,6 +171,8 @@ class Reader:
         return {position: Path(folder, next(iter(own))) for position, own in files.items()}
 
     def replay(self, ref: Ref | None = None, *, strict: bool = False) -> replay.Replay:
+        from mindlog.domain import replay
+
         return (replay.rederive if strict else replay.refold)(self._lineage(ref))
 
     def branches(self) -> list[BranchInfo]:
@@ -172,16 +182,22 @@ class Reader:
         return self._info(self.store.existing(self.branch))
 
     def diff(self, a: Ref, b: Ref, *, last: int = 10) -> comparison.Diff:
+        from mindlog.projections import comparison
+
         first, second = self._lineage(a), self._lineage(b)
         return comparison.compare(first, first.state(), second, second.state(), last)
 
     def verify(self, *, head: str | None = None) -> Verified:
         """Check the whole store, and that this branch's lineage holds the hash `head`."""
+        from mindlog.adapters.store.verification import check_head_hash, verify_store
+
         return verify_store(
             self.store, self.branch, None if head is None else check_head_hash(head)
         )
 
     def export_lines(self, *, everything: bool = False, at: Ref | None = None) -> Iterator[bytes]:
+        from mindlog.adapters.store.exports import export_lineage, export_store
+
         if everything and at is not None:
             raise MindlogError("the whole store has no one REF", hint="drop --at or --all")
         return export_store(self.store) if everything else export_lineage(self._lineage(at))

@@ -8,10 +8,8 @@ from typing import Self
 
 from msgspec import Struct
 
-from mindlog.adapters.effects import external
 from mindlog.adapters.inner_life import InnerLife
 from mindlog.adapters.models.pool import Loader, Pool, load_model
-from mindlog.adapters.runner import INTERRUPTED, POLL_SECONDS, Runner
 from mindlog.adapters.store.journal import Journal
 from mindlog.adapters.store.locks import BranchHeldError
 from mindlog.adapters.store.store import Store
@@ -19,7 +17,6 @@ from mindlog.adapters.trust import check_trusted
 from mindlog.domain.mind import Mind
 from mindlog.domain.pacing import Halt
 from mindlog.domain.settings.models import ROLES
-from mindlog.domain.work import is_under_way
 from mindlog.events import Event, MindlogError
 from mindlog.projections import provenance
 from mindlog.projections.entries import Entries, Entry
@@ -71,6 +68,9 @@ class Running(InnerLife):
         self, ticks: int | None = None, *, fast: bool = False, on_event: Listener | None = None
     ) -> Run:
         """Think for so many ticks, or until stopped. A KeyboardInterrupt stops it cleanly."""
+        from mindlog.adapters.effects import external
+        from mindlog.adapters.runner import Runner
+
         journal = self._journal(on_event)
         before = journal.state.monologue.thoughts
         with (
@@ -90,6 +90,9 @@ class Running(InnerLife):
 
         Returns the event and all that it triggered.
         """
+        from mindlog.adapters.runner import POLL_SECONDS
+        from mindlog.domain.work import is_under_way
+
         journal = self._journal()
         make(journal.mind)  # bad input is refused before any model is loaded
         to_load = () if self.store.locks.is_running(self.branch) else roles
@@ -119,6 +122,8 @@ class Running(InnerLife):
 
     def _carry_out(self, journal: Journal, pool: Pool, roles: Sequence[str]) -> Halt:
         """Do what is pending, without a tick."""
+        from mindlog.adapters.runner import INTERRUPTED, Runner
+
         with self.store.locks.running(journal.lineage.branch):
             halt = Runner(journal, pool, roles).run(0, fast=False)
         if halt.failed:

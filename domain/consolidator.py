@@ -7,7 +7,7 @@ from mindlog.domain.faculty import Faculty
 from mindlog.domain.gate import MOST_REVIEWS
 from mindlog.domain.job import Job
 from mindlog.domain.mind import Mind
-from mindlog.domain.recall import duplicate_among, nearest_memory_query
+from mindlog.domain.recall import duplicate_among, nearest_memory_query, restatement_of
 from mindlog.domain.selfhood import MOST_LINES, end_of_section, is_heading, line_like, why_no_room
 from mindlog.domain.sentences import sentence_ranges
 from mindlog.events import (
@@ -67,7 +67,7 @@ def _apply(job: Job, item: MemoryStaged, *, approved: bool) -> None:
 def _applied(job: Job, item: MemoryStaged, nearest: Ranking | None, approved: bool) -> Decision:
     mind, cause = job.mind, job.opener if approved else item
     reason, original = _why_dropped(mind, item, nearest)
-    doubt = "" if approved or reason else _doubt(mind, item)
+    doubt = "" if approved or reason else _doubt(mind, item, nearest)
     if doubt and len(mind.state.jobs.reviews) >= MOST_REVIEWS:
         reason = f"{MOST_REVIEWS} things wait for review already"
     if reason:
@@ -111,8 +111,7 @@ def _why_dropped(mind: Mind, item: MemoryStaged, nearest: Ranking | None) -> tup
     if original := next((at for at in waiting if mind.text(at) == item.text), 0):
         return "duplicate", original
     if item.category not in ("identity", "dissolve"):
-        corrects = item.category == "correction"
-        original = duplicate_among(mind, item.text, nearest, corrects=corrects)
+        original = restatement_of(mind, item.text, nearest)
         return "duplicate" if original else "", original
     if not mind.setting("self_document"):
         return "the self-document is off", 0
@@ -132,7 +131,9 @@ def _replaced(mind: Mind, item: MemoryStaged) -> int:
     return item.replaces if is_named else line_like(mind, item.text)
 
 
-def _doubt(mind: Mind, item: MemoryStaged) -> str:
+def _doubt(mind: Mind, item: MemoryStaged, nearest: Ranking | None) -> str:
+    if not item.replaces and (original := duplicate_among(mind, item.text, nearest)):
+        return f"it may only repeat the memory at {original}"
     if item.confidence < mind.number("min_confidence"):
         return f"its confidence is only {item.confidence:.2f}"
     is_claim = item.category == "identity" or _ABOUT_ITSELF.match(item.text)

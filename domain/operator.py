@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from mindlog import events
-from mindlog.domain.handlers import HANDLERS, why_unavailable
 from mindlog.domain.limits import context_limit, estimate_tokens
 from mindlog.domain.mind import Mind
 from mindlog.domain.selfhood import why_no_room
@@ -120,6 +119,8 @@ def retracted_memory(actor: str, memory: int, text: str) -> MemoryRetracted:
 
 
 def commanded(mind: Mind, actor: str, handler: str, text: str) -> OperatorCommanded:
+    from mindlog.domain.handlers import HANDLERS, why_unavailable
+
     known = (*HANDLERS, *mind.state.actions.external)
     if handler not in known:
         raise _no_such_handler(handler, known)
@@ -230,6 +231,8 @@ def withheld_positions(history: History, withheld: Sequence[Event]) -> tuple[int
 
 def _check_handler_name(mind: Mind, key: str, changes: Mapping[str, SettingValue]) -> None:
     """The tools of an MCP server are not known until it has been run."""
+    from mindlog.domain.handlers import HANDLERS
+
     name, known = key.removeprefix("handler."), (*HANDLERS, *mind.state.actions.external)
     has_server = any(k.startswith("mcp.") for k in (*mind.state.configuration.settings, *changes))
     if name != key and name not in known and not has_server:

@@ -6,7 +6,7 @@ from mindlog.domain.backends import backend_of
 from mindlog.domain.calls import PASSING_REASONS
 from mindlog.domain.mind import Mind
 from mindlog.events import BudgetExhausted, ModelFailed
-from mindlog.events.refs import SECOND
+from mindlog.events.refs import DAY, SECOND
 from mindlog.projections.history import expect
 
 MAX_BACKOFF_SECONDS = 3600
@@ -47,6 +47,13 @@ def next_tick_time(mind: Mind) -> int:
         failed_at = mind.history.event(mind.state.monologue.last_failure).time
         return max(due, failed_at + round(backoff * SECOND))
     return due
+
+
+def is_overdue(mind: Mind, time: int) -> bool:
+    """Whether experience has waited a day for a consolidation that worked."""
+    consolidation = mind.state.consolidation
+    is_expected = mind.number("consolidate_every") and consolidation.unread
+    return bool(is_expected) and time - consolidation.last_success_time > DAY
 
 
 def is_mid_tick(mind: Mind) -> bool:

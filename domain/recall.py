@@ -3,7 +3,7 @@
 from mindlog.domain.mind import Mind
 from mindlog.domain.ports import RELATED, Query
 from mindlog.events import ActionDispatched, IntentFound, OperatorSaid, Ranking, Span
-from mindlog.projections.wording import likeness, particulars
+from mindlog.projections.wording import likeness, particulars, stems
 
 MOST_RECALLED = 3
 _TOPIC_SHIFT = 0.1
@@ -47,20 +47,29 @@ def nearest_memory_query(mind: Mind, cause: int, text: Span) -> Query | None:
     return Query("duplicates", cause, ("memories",), (text,), MOST_RECALLED, RELATED)
 
 
-def duplicate_among(
-    mind: Mind, text: str, nearest: Ranking | None, *, corrects: bool = False
-) -> int:
-    """The earliest hit that says the same, or 0. A correction may differ by a single word."""
-    for hit in sorted(nearest.hits, key=lambda hit: hit.position) if nearest else ():
-        other = mind.text(hit.position)
-        if corrects:
-            is_same = other.casefold().split() == text.casefold().split()
-        else:
-            by_meaning = nearest is not None and nearest.method != "words"
-            is_close = (by_meaning and hit.score >= _SAME_MEANING) or (
-                likeness(other, text) >= _SAME_WORDS
-            )
-            is_same = is_close and particulars(other) == particulars(text)
-        if is_same:
-            return hit.position
+def restatement_of(mind: Mind, text: str, nearest: Ranking | None) -> int:
+    """The earliest hit that already has all the text's words, in their order; or 0."""
+    for position in _earliest_first(nearest):
+        other = mind.text(position)
+        theirs = iter(stems(other))
+        if particulars(other) == particulars(text) and all(word in theirs for word in stems(text)):
+            return position
     return 0
+
+
+def duplicate_among(mind: Mind, text: str, nearest: Ranking | None) -> int:
+    """The earliest hit that seems to say the same, or 0. It may differ in a word that matters."""
+    by_meaning = nearest is not None and nearest.method != "words"
+    scores = {hit.position: hit.score for hit in nearest.hits} if nearest else {}
+    for position in _earliest_first(nearest):
+        other = mind.text(position)
+        is_close = by_meaning and scores[position] >= _SAME_MEANING
+        if (is_close or likeness(other, text) >= _SAME_WORDS) and particulars(other) == particulars(
+            text
+        ):
+            return position
+    return 0
+
+
+def _earliest_first(nearest: Ranking | None) -> list[int]:
+    return sorted(hit.position for hit in nearest.hits) if nearest else []

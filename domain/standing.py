@@ -4,11 +4,10 @@ from collections.abc import Iterable
 
 from mindlog.domain import field
 from mindlog.domain.handlers.attention import SKILL_PREFIX
-from mindlog.domain.mind import Mind
+from mindlog.domain.pacing import is_overdue
 from mindlog.domain.persona import chronicle, self_document
 from mindlog.domain.prompts import Draft, Spans
 from mindlog.events import AttentionChanged, Ranking
-from mindlog.events.refs import DAY
 from mindlog.projections.history import expect
 
 _GOALS_IN_VIEW = 5
@@ -24,13 +23,6 @@ def standing(draft: Draft, time: int) -> Spans:
         chronicle(draft, leaving_out="self"),
         draft.fill("standing.unconsolidated") if is_overdue(draft.mind, time) else [],
     )
-
-
-def is_overdue(mind: Mind, time: int) -> bool:
-    """Whether experience has waited a day for a consolidation that worked."""
-    consolidation = mind.state.consolidation
-    is_expected = mind.number("consolidate_every") and consolidation.unread
-    return bool(is_expected) and time - consolidation.last_success_time > DAY
 
 
 def recalled(draft: Draft, ranking: int) -> Spans:

@@ -7,8 +7,7 @@ from msgspec import Struct
 from mindlog.domain.costs import Budget
 from mindlog.domain.limits import context_limit
 from mindlog.domain.mind import Mind
-from mindlog.domain.pacing import next_tick_time
-from mindlog.domain.standing import is_overdue
+from mindlog.domain.pacing import is_overdue, next_tick_time
 from mindlog.events import IncarnationBegan, RunnerStopped, Usage
 from mindlog.events.codec import hash_of
 from mindlog.events.refs import DAY, SECOND

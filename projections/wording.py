@@ -21,7 +21,11 @@ _COMMON = frozenset(
 @lru_cache(maxsize=4096)
 def content_words(text: str) -> frozenset[str]:
     """Without case, endings and the commonest words. A negation counts as a word."""
-    return frozenset(filter(None, map(stem, _WORD.findall(text.casefold()))))
+    return frozenset(stems(text))
+
+
+def stems(text: str) -> list[str]:
+    return list(filter(None, map(stem, _WORD.findall(text.casefold()))))
 
 
 @lru_cache(maxsize=65_536)

@@ -3,11 +3,12 @@
 from mindlog.domain.handlers.making import designed, make_file
 from mindlog.domain.handlers.steps import Handler
 from mindlog.domain.job import Job
-from mindlog.domain.media import page
 from mindlog.events import Event
 
 
 def _build(job: Job) -> Event:
+    from mindlog.domain.media import page
+
     design = designed(job, "builder", "build", page.Page)
     return make_file(job, "text/html", design, page.is_blank, page.prose, page.render)
 

@@ -3,11 +3,12 @@
 from mindlog.domain.handlers.making import designed, make_file
 from mindlog.domain.handlers.steps import Handler
 from mindlog.domain.job import Job
-from mindlog.domain.media import song
 from mindlog.events import Event
 
 
 def _compose(job: Job) -> Event:
+    from mindlog.domain.media import song
+
     design = designed(job, "composer", "compose", song.Song)
     return make_file(job, "audio/midi", design, song.is_blank, song.lyrics, song.render)
 

@@ -4,13 +4,14 @@ from mindlog.domain import gate
 from mindlog.domain.handlers.making import designed, make_file
 from mindlog.domain.handlers.steps import Handler, brief, brief_text, make_artifact
 from mindlog.domain.job import Job
-from mindlog.domain.media import scene
-from mindlog.domain.media.naming import completed
 from mindlog.domain.prompts import Draft, Spans
 from mindlog.events import Event, Span
 
 
 def _paint(job: Job) -> Event:
+    from mindlog.domain.media import scene
+    from mindlog.domain.media.naming import completed
+
     def prompt() -> Spans:
         return Draft(job.mind, "painter").fill("paint.image", brief=[brief(job)])
 

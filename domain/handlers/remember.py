@@ -4,7 +4,7 @@ import re
 
 from mindlog.domain.handlers.steps import Handler, brief, brief_text, thought_behind
 from mindlog.domain.job import Job
-from mindlog.domain.recall import duplicate_among, nearest_memory_query
+from mindlog.domain.recall import nearest_memory_query, restatement_of
 from mindlog.events import Decision, MemoryDropped, MemoryWritten, Ranking
 from mindlog.projections.wording import coverage
 
@@ -21,7 +21,7 @@ def _remember(job: Job) -> None:
 def _kept(job: Job, nearest: Ranking | None) -> Decision:
     text, thought = brief_text(job), thought_behind(job)
     corrects = bool(_CORRECTS.search(text))
-    if original := duplicate_among(job.mind, text, nearest, corrects=corrects):
+    if original := restatement_of(job.mind, text, nearest):
         return MemoryDropped(
             **job.envelope("runtime"), reason="duplicate", duplicate_of=original, text=brief(job)
         )

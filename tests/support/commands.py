@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from mindlog.cli.main import main
 
-MINDLOG = [sys.executable, "-c", "from mindlog.cli.main import main; main(prog_name='mindlog')"]
+MINDLOG = [sys.executable, "-c", "from mindlog.cli import start; start()"]
 
 QUIET = {
     "consolidate_every": "off",
