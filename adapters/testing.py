@@ -9,10 +9,10 @@ from typing import Any
 
 from freezegun import freeze_time
 
-from mindlog import events
 from mindlog.adapters import api
 from mindlog.adapters.agent import Agent
 from mindlog.adapters.branching import Changes
+from mindlog.adapters.demo import FIXTURES, import_fixture
 from mindlog.adapters.store.store import Store
 from mindlog.domain.ports import Completion, Failure
 from mindlog.events.refs import to_datetime
@@ -20,7 +20,7 @@ from mindlog.projections.entries import Entry
 from mindlog.projections.prompts import Prompt
 
 START = "2026-03-09 12:00:00"
-FIXTURES = Path(events.__path__[0]) / "fixtures"
+
 
 # freezegun's scan of these makes them import more of themselves, with its fake classes built in.
 _LAZY_IMPORTERS = ["anthropic", "huggingface_hub", "mcp", "numpy", "pydantic", "scipy"]
@@ -110,10 +110,10 @@ def start(
     """
     if history is None:
         api.init(folder, branch=branch, seed=0)
+    elif isinstance(history, str) and (FIXTURES / f"{history}.jsonl.gz").is_file():
+        import_fixture(history, folder)
     else:
-        shipped = FIXTURES / f"{history}.jsonl"
-        is_shipped = isinstance(history, str) and shipped.is_file()
-        api.import_export(shipped if is_shipped else history, folder)
+        api.import_export(history, folder)
     agent = TestAgent(api.open_agent(folder).store, branch, clock)
     state = agent.store.lineage(branch).state()
     clock.move_to(to_datetime(state.time - state.clock.offset))

@@ -34,6 +34,7 @@ COMMANDS = {
         "memory",
         "chronicle",
         "artifacts",
+        "demo",
     ),
     "Who caused it": ("why", "impact", "blame", "annotate"),
     "History": (

@@ -7,9 +7,11 @@ from typing import Any
 from mindlog import events
 from mindlog.cli.terminal import Line, Styled, one_line, width
 from mindlog.events.refs import DAY, SECOND, to_datetime
+from mindlog.projections.audits.lived import time_of
 from mindlog.projections.entries import Entry, Note
 
 INDENT = " " * 8
+_YEAR_10000 = 253_402_300_800 * SECOND
 
 _DETAILS: dict[type[events.Event], Callable[[Any], str]] = {
     events.AgentCreated: lambda e: f"seed {e.seed}",
@@ -76,6 +78,13 @@ _DETAILS: dict[type[events.Event], Callable[[Any], str]] = {
     events.MailSent: lambda e: f"to {e.to.removeprefix('@')}",
     events.MailReceived: lambda e: f"from {e.actor}",
     events.PeerMet: lambda e: e.name,
+    events.FieldCalibrated: lambda e: f"threshold {e.threshold:.2f}",
+    events.FieldPlanted: lambda e: e.place,
+    events.ImportBegan: lambda e: e.format,
+    events.TextImported: lambda e: e.name,
+    events.HistoryRedacted: lambda e: f"{counted(e.masked, 'event')} masked",
+    events.ExperimentDesigned: lambda e: f"{counted(e.pairs, 'pair')} from {e.source}",
+    events.ExperimentScored: lambda e: _joined(*(c.verdict for c in e.comparisons[:1])),
 }
 
 
@@ -88,7 +97,7 @@ def details(event: events.Event) -> str:
 def row(entry: Entry) -> Iterator[Line]:
     """One line for the entry, cut to the terminal, and one for each note on it."""
     event = entry.event
-    when, kind = timestamp(event.time), one_line(entry.kind, 40)
+    when, kind = timestamp(lived_at(event)), one_line(entry.kind, 40)
     summary = ": ".join(filter(None, (details(event), one_line(entry.text, width() or 400))))
     room = width() and max(width() - 58, 20)
     yield [
@@ -112,7 +121,7 @@ def block(entry: Entry, title: str, *, max_lines: int = 0, on: str = "") -> Iter
         f"{ref:>6}  ",
         Styled(one_line(title), "bold"),
         Styled(f"  {entry.origin}", entry.origin),
-        Styled(f"  {timestamp(entry.event.time)}", "dim"),
+        Styled(f"  {timestamp(lived_at(entry.event))}{_source(entry.event)}", "dim"),
     ]
     yield from indented(entry.text, entry.origin, max_lines)
     yield from note_lines(entry.notes)
@@ -186,6 +195,17 @@ def ranges(positions: Sequence[int], most: int = 8) -> str:
     ]
     shown = [f"{run[0]}-{run[-1]}" if len(run) > 2 else " ".join(map(str, run)) for run in runs]
     return " ".join(shown if len(shown) <= most else [*shown[:2], "…", *shown[2 - most :]])
+
+
+def lived_at(event: events.Event) -> int:
+    """For an imported event, the time that its file gave, if any."""
+    given = time_of(event)
+    return given if given and 0 < given < _YEAR_10000 else event.time
+
+
+def _source(event: events.Event) -> str:
+    imported = event.imported
+    return f"  {one_line(imported.file)}:{imported.row}" if imported and imported.row else ""
 
 
 def _ranked(ranking: events.Ranking) -> str:

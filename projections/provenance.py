@@ -151,8 +151,8 @@ def sources_of(history: Events, request: ModelRequested | EffectRequested) -> se
 
 def trigger_of(chain: list[Event]) -> Trigger:
     root = chain[-1]
-    if root.imported and root.origin == "operator":  # elsewhere, a prompt does set off a reply
-        return "operator"
+    if root.imported:  # elsewhere, a reply is set off by a prompt, whether or not that is known
+        return root.origin if root.origin == "operator" or root.origin == "peer" else "unknown"
     if root.origin == "self" or any(isinstance(event, Thought) for event in chain):
         return "self"
     if isinstance(root, ClockTicked):

@@ -33,7 +33,7 @@ def test_an_installed_copy_thinks(source):
     where = run(sys.executable, "-c", "import mindlog.cli as c; print(c.__file__)", env=environment)
     assert where.startswith(str(site))
     assert (site / "mindlog/py.typed").exists() and list(
-        site.glob("mindlog/events/fixtures/*.jsonl")
+        site.glob("mindlog/events/fixtures/*.jsonl.gz")
     )
     run(site / "bin/mindlog", "init", "--model", script("A thought."), env=environment)
     assert "A thought." in run(site / "bin/mindlog", "run", "--ticks", "1", env=environment)

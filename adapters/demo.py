@@ -1,0 +1,38 @@
+"""The demo: a history that was recorded from a real model, in a store of its own."""
+
+import gzip
+from pathlib import Path
+from tempfile import mkdtemp
+
+from mindlog import events
+from mindlog.adapters import api
+from mindlog.adapters.agent import Agent
+from mindlog.adapters.store.exports import ExportReader
+from mindlog.adapters.store.location import StorePath, holds_store, locate
+from mindlog.events import MindlogError
+
+FIXTURES = Path(events.__path__[0]) / "fixtures"
+DEFAULT_STORE = "mindlog-demo"
+
+
+def import_fixture(name: str, store: StorePath) -> None:
+    with gzip.open(FIXTURES / f"{name}.jsonl.gz") as file:
+        api.import_export(file, store)
+
+
+def load_demo(store: StorePath = None) -> Agent:
+    """In the folder that is named if it is new or the demo's, and else in a temporary one."""
+    place = locate(DEFAULT_STORE if store is None else store)
+    if not isinstance(place, Path) or (holds_store(place) and not _is_the_demos(place)):
+        place = Path(mkdtemp(prefix=f"{DEFAULT_STORE}-"))
+    import_fixture("demo", place)
+    return api.open_agent(place)
+
+
+def _is_the_demos(store: StorePath) -> bool:
+    with gzip.open(FIXTURES / "demo.jsonl.gz") as file:
+        _, _, first_hash = next(iter(ExportReader(file, "the demo")))
+    try:
+        return api.open_agent(store).show(1).hash == first_hash
+    except MindlogError:
+        return False
