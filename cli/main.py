@@ -34,6 +34,7 @@ COMMANDS = {
         "memory",
         "chronicle",
         "artifacts",
+        "demo",
     ),
     "Who caused it": ("why", "impact", "blame", "annotate"),
     "History": (
@@ -47,7 +48,7 @@ COMMANDS = {
         "import",
         "redact",
     ),
-    "Audit": ("lint", "ablate", "probe"),
+    "Audit": ("audit", "lint", "ablate", "probe"),
     "Serve": ("mcp",),
 }
 
