@@ -2,14 +2,14 @@
 
 import re
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from html import escape
 from itertools import groupby
 from typing import Any
 from unicodedata import normalize
 
 from mindlog.events import MindlogError
-from mindlog.events.redaction import MASK
+from mindlog.events.redaction import MASK, NAME_MASK
 
 SHORTEST, LONGEST = 3, 10_000
 
@@ -18,12 +18,19 @@ Range = tuple[int, int]
 _FRAGMENT = 8  # a shorter piece, or encoding, turns up by chance
 _PROSE = frozenset({"text", "quote", "title", "reasoning"})
 _FILE = re.compile(r"[A-Za-z0-9+/]{16,}={0,2}")
+_LINK = {"branch": str, "position": int, "hash": str}
+_HASH = re.compile(r"[0-9a-f]{64}")
 _ESCAPE = r"\\{1,4}"  # JSON within JSON doubles each backslash
 _SPACE = rf"(?:\s|{_ESCAPE}[nrt]|%20|%0[AaDd]|\+|&nbsp;)"
 
 
 class Mask:
-    def __init__(self, texts: Iterable[str], *, match_case: bool) -> None:
+    """A field that names one of the `branches` still names it once it is masked."""
+
+    def __init__(
+        self, texts: Iterable[str], branches: Container[str] = (), *, match_case: bool
+    ) -> None:
+        self._branches = branches
         given = [text.strip() for text in texts if text.strip()]
         _check(given)
         forms = {normalize(form, text) for text in given for form in ("NFC", "NFD")} | {*given}
@@ -43,6 +50,8 @@ class Mask:
         return found
 
     def ranges_in_field(self, name: str, text: str) -> list[Range]:
+        if self._names_a_branch(name, text):
+            return []
         if name == "data" and _FILE.fullmatch(text):  # a star would spoil it: see `_data`
             return []
         return self.ranges(text) + (list(self._cut_off(text)) if name in _PROSE else [])
@@ -52,6 +61,10 @@ class Mask:
 
     def value(self, value: Any, name: str = "") -> Any:
         """Any JSON value. `name` is that of the field that holds it."""
+        if isinstance(value, str) and self._names_a_branch(name, value):
+            return self.text(value, NAME_MASK)
+        if is_link(value):
+            return value | {"branch": self.text(value["branch"], NAME_MASK)}
         if isinstance(value, str):
             value = self._data(value) if name == "data" else value
             return masked(value, self.ranges_in_field(name, value))
@@ -60,6 +73,10 @@ class Mask:
         if isinstance(value, dict):
             return {self.text(key): self.value(item, key) for key, item in value.items()}
         return value
+
+    def _names_a_branch(self, name: str, text: str) -> bool:
+        branch, _, position = text.partition("@")
+        return name not in _PROSE and branch in self._branches and (position or "0").isdigit()
 
     def _data(self, encoded: str) -> str:
         """A file keeps its length in bytes, and so does its base64."""
@@ -86,6 +103,15 @@ class Mask:
             while (end := text.rfind(whole[-_FRAGMENT:], 0, end + _FRAGMENT - 1)) >= 0:
                 if whole.endswith(text[: end + _FRAGMENT]):
                     yield 0, end + _FRAGMENT
+
+
+def is_link(value: Any) -> bool:
+    """In any field: an experiment's score has links of its own, and so may an unknown kind."""
+    return (
+        isinstance(value, dict)
+        and {key: type(item) for key, item in value.items()} == _LINK
+        and _HASH.fullmatch(value["hash"]) is not None
+    )
 
 
 def masked(text: str, ranges: Sequence[Range], mask: str = MASK) -> str:

@@ -42,10 +42,10 @@ def redact(
     agent: Agent, texts: str | Sequence[str], to: StorePath = None, *, match_case: bool = False
 ) -> Redaction:
     """Write the agent's whole store anew at `to`, with the texts masked."""
-    mask = Mask([texts] if isinstance(texts, str) else texts, match_case=match_case)
+    store, lineages = agent.store, agent.store.snapshot()
+    mask = Mask([texts] if isinstance(texts, str) else texts, lineages, match_case=match_case)
     _check_vocabulary(mask)
-    store, target = agent.store, _target(agent.store, to)
-    lineages = store.snapshot()
+    target = _target(store, to)
     _check_at_rest(store, lineages)
     agent.verify()  # a new chain would vouch for any damage in the old one
     survey = _surveyed(mask, lineages)

@@ -6,16 +6,14 @@ from typing import IO, Any
 
 import msgspec
 
-from mindlog.adapters.redaction.masking import Mask, masked
+from mindlog.adapters.redaction.masking import Mask, is_link, masked
 from mindlog.adapters.redaction.survey import Survey
 from mindlog.adapters.store.exports import Header
 from mindlog.adapters.store.lineage import Lineage
 from mindlog.adapters.store.verification import Head
-from mindlog.events import Event, MindlogError
+from mindlog.events import Event, Link, MindlogError
 from mindlog.events.codec import FORMAT, NO_HASH, decode, encode, escape_controls, hash_of
 from mindlog.events.redaction import MARK, NAME_MASK, HistoryRedacted
-
-_FIELDS_THAT_NAME_A_BRANCH = ("branch", "parent", "to", "actor", "name")
 
 
 class _Draft:
@@ -98,19 +96,19 @@ class Rewriter:
             yield draft.lineage.owner(draft.base), draft.base
         for line in draft.lineage.up_to(goal).lines(after=draft.last):
             event = decode(line)
-            linked = dict(self._linked(event))
+            linked = dict(self._linked(line))
             yield from linked.values()
             hashes = {old: self._drafts[on].hash_at(at) for old, (on, at) in linked.items()}
             hashes[event.prev] = self._new_hash(draft.lineage, event.position - 1)
             self._add(draft, self._rewritten(event, line, hashes))
 
-    def _linked(self, event: Event) -> Iterator[tuple[str, tuple[str, int]]]:
+    def _linked(self, line: bytes) -> Iterator[tuple[str, tuple[str, int]]]:
         """A link to an event that this store does not hold stays as it is."""
-        for link in event.links:
-            lineage = self._drafts[link.branch].lineage if link.branch in self._drafts else None
-            if lineage and link.position <= lineage.head:  # noqa: SIM102
-                if lineage.hash_at(link.position) == link.hash:
-                    yield link.hash, (lineage.owner(link.position), link.position)
+        for link in _links_in(msgspec.json.decode(line)) if b'"hash"' in line else ():
+            if draft := self._drafts.get(link.branch):
+                lineage, at = draft.lineage, link.position
+                if 1 <= at <= lineage.head and lineage.hash_at(at) == link.hash:
+                    yield link.hash, (lineage.owner(at), at)
 
     def _new_hash(self, lineage: Lineage, position: int) -> str:
         return self._drafts[lineage.owner(position)].hash_at(position) if position else NO_HASH
@@ -129,14 +127,17 @@ class Rewriter:
         for name, ranges in self._survey.found[event.branch, event.position].items():
             if name in new:
                 new[name] = masked(new[name], ranges)
-        for name in _FIELDS_THAT_NAME_A_BRANCH:
-            if isinstance(old.get(name), str) and self.names.get(old[name], old[name]) != old[name]:
-                new[name] = self.names[old[name]]
-        for link, fields in zip(event.links, new.get("links", ()), strict=True):
-            fields.update(branch=self._mask.text(link.branch, NAME_MASK), hash=link.hash)
         return new | {"prev": event.prev, MARK: self.number}
 
     def _add(self, draft: _Draft, line: bytes) -> None:
         draft.offsets.append(self._spool.tell())
         draft.hashes += bytes.fromhex(hash_of(line))
         self._spool.write(line + b"\n")
+
+
+def _links_in(value: Any) -> Iterator[Link]:
+    if is_link(value):
+        yield Link(**value)
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _links_in(item)

@@ -12,6 +12,7 @@ from mindlog.events import (
     EffectRequested,
     EffectReturned,
     Event,
+    ImportBegan,
     IntentFound,
     ModelRequested,
     Part,
@@ -38,6 +39,7 @@ class Survey:
 
     def read(self, lineage: Lineage) -> None:
         """A branch's own events. Its parent's must have been read."""
+        imports, found_before = [], len(self.found)
         for line in lineage.lines(after=lineage.segments[-1].base):
             event = decode(line)
             self._search(event, line)
@@ -49,18 +51,23 @@ class Survey:
                     self._exposed(event, 0, event.name)
             elif isinstance(event, IntentFound):
                 self._follow_quote(lineage, event)
+            elif isinstance(event, ImportBegan) and event.source:
+                imports.append(event)
             elif isinstance(event, HistoryRedacted):
                 self.earlier_redactions = max(self.earlier_redactions, event.number)
             elif isinstance(event, Reply | EffectReturned) and (
                 _place(lineage, event.cause) in self._first_part_with_it
             ):
                 self.saw[event.branch].append(event.position)
+        if len(self.found) > found_before:
+            for began in imports:  # `source` is a hash of the file, by which to check a guess
+                self._add((began.branch, began.position), "source", [(0, len(began.source))])
 
     def _search(self, event: Event, line: bytes) -> None:
         fields = msgspec.json.decode(line)
         if isinstance(mark := fields.get(MARK), int):
             self.earlier_redactions = max(self.earlier_redactions, mark)
-        fields["prev"], fields["links"] = "", [link.branch for link in event.links]
+        del fields["prev"]
         if (changed := self._mask.value(fields)) == fields:
             return
         self.found[event.branch, event.position] = {

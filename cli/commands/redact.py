@@ -8,10 +8,10 @@ from mindlog.adapters.files import read_text
 from mindlog.adapters.redaction.redact import Redaction, redact
 from mindlog.cli.options import with_agent
 from mindlog.cli.rendering import counted, ranges, table
-from mindlog.cli.terminal import Styled, one_line, out, out_json, tell
+from mindlog.cli.terminal import Styled, out, out_json, tell
 
 _BRANCHES_SHOWN = 20
-_POSITIONS_WIDTH = 400
+_RUNS_SHOWN = 40
 
 
 @click.command("redact")
@@ -70,7 +70,7 @@ def _show(redaction: Redaction) -> None:
 
 
 def _list(title: str, positions: dict[str, list[int]]) -> None:
-    rows = [(f"  {name}", one_line(ranges(at), _POSITIONS_WIDTH)) for name, at in positions.items()]
+    rows = [(f"  {name}", ranges(at, _RUNS_SHOWN)) for name, at in positions.items()]
     out(title.format(counted(sum(map(len, positions.values())), "event")))
     out(*table(rows[:_BRANCHES_SHOWN]))
     if len(rows) > _BRANCHES_SHOWN:

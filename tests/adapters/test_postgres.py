@@ -13,7 +13,7 @@ from mindlog.adapters.store import postgres_session
 from mindlog.adapters.store.postgres import PostgresRecorder
 from support.commands import QUIET, script
 from support.replies import replays
-from support.stores import SERVER, cut_connections, every_byte, sql
+from support.stores import SERVER, cut_connections, every_byte, schema_of, sql
 
 needs_server = pytest.mark.postgres
 
@@ -99,9 +99,24 @@ def test_commits_are_synchronous_whatever_the_default(url):
 
 
 @needs_server
+def test_a_role_that_may_only_select_and_insert_can_run_an_agent(agent, url):
+    name = schema_of(url)
+    sql(
+        f"CREATE ROLE {name}; GRANT USAGE ON SCHEMA {name} TO {name};"
+        f"GRANT SELECT, INSERT ON {name}.mindlog_events TO {name}"
+    )
+    try:
+        limited = mindlog.open(f"{url}&options=-crole%3D{name}")
+        assert limited.run(1, fast=True).thoughts == 1
+        assert limited.store.log.recorder.session.value("SELECT current_user") == name
+    finally:
+        sql(f"DROP OWNED BY {name}; DROP ROLE {name}")
+
+
+@needs_server
 def test_looking_makes_no_table(cli, url):
     cli("status", "--store", url, code=1)
-    assert sql("SELECT to_regnamespace(%s)", url.rpartition("=")[2]) == [(None,)]
+    assert sql("SELECT to_regnamespace(%s)", schema_of(url)) == [(None,)]
 
 
 @needs_server

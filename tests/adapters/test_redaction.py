@@ -12,7 +12,8 @@ import mindlog
 from mindlog.adapters.redaction.masking import Mask
 from mindlog.adapters.redaction.redact import redact
 from mindlog.adapters.store.journal import Journal
-from mindlog.events import ArtifactMade, ModelRequested, Part, Span
+from mindlog.events import ArtifactMade, ImportBegan, Link, ModelRequested, Part, Span
+from mindlog.events.experiments import ExperimentScored, Scoring
 from support.commands import QUIET, script
 from support.exports import read_events, write_chained
 from support.replies import item, replays, seen_text, selection
@@ -122,15 +123,45 @@ def test_a_branch_that_is_named_after_a_person_is_renamed(mindlog_agent):
 def test_redactions_add_up_and_hide_no_forgery(mindlog_agent):
     agent = mindlog_agent(changes=QUIET)
     agent.say("Oona")
-    agent.think("I will write a poem about Quimby.", "Hm.", "So.", "Well.")
+    agent.think("I will write a poem about Quimby.", "Hm.")
+    agent.do("goal", "map the rivers")
     _, twice = redacted(redacted(agent, "Oona")[1], "Quimby", to="twice")
     assert [entry.event.number for entry in twice.log(kinds=["history.redacted"])] == [1, 2]
     assert replays(twice) and not twice.replay(agent.status().position, strict=True).divergence
     events = read_events(export(twice).decode())
-    forged = next(event for event in reversed(events) if event["kind"] == "model.requested")
-    forged["max_tokens"] += 1
+    forged = next(event for event in reversed(events) if event["kind"] == "action.finished")
+    forged["outcome"] = "refused"
     mindlog.import_export(write_chained(events), "forged")
     assert mindlog.open("forged").replay(strict=True).divergence.position == forged["position"]
+
+
+def test_a_link_in_any_field_follows_its_event(mindlog_agent):
+    agent = mindlog_agent()
+    said = agent.say(CANARY)
+    links = (Link("main", said.position, said.hash), Link("elsewhere", 1, "a" * 64))
+    scoring = Scoring("pattern", "x", ("yes", "no"), "yes")
+    score = ExperimentScored(
+        origin="runtime",
+        actor="a",
+        causes=(),
+        scoring=scoring,
+        arms=(),
+        comparisons=(),
+        ratings=(),
+        judgements=links,
+    )
+    Journal(agent.store, "main").append(lambda _: score)
+    _, new = redacted(agent)
+    here, elsewhere = new.show(said.position + 1).event.judgements
+    assert (here.hash, elsewhere) == (new.show(said.position).hash, links[1])
+
+
+def test_an_import_keeps_no_hash_of_its_file(mindlog_agent):
+    agent = mindlog_agent()
+    began = ImportBegan(origin="operator", actor="a", causes=(), format="f", source="0123abcd")
+    position = Journal(agent.store, "main").append(lambda _: began).position
+    agent.say(CANARY)
+    assert redacted(agent)[1].show(position).event.source == "*" * 8
 
 
 def test_unknown_kinds_and_fields_are_masked(mindlog_agent):
