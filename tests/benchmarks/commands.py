@@ -1,0 +1,167 @@
+"""The installed `mindlog`, timed as whole processes."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import mindlog
+from benchmarks.histories import last_thought
+from benchmarks.measuring import Row, best_of, duration, timed
+
+BARE = [sys.executable, "-c", "import click, msgspec, lmdb, eventsourcing.application"]
+AUDITS = ("scaffold", "volition", "motifs", "identity", "servility")
+LINEAR = 1.2
+
+_LONGEST_SECONDS = 300
+_LEAST_WORK_SECONDS = 0.05
+_POLL_SECONDS = 0.005
+_GIGABYTE = 10**9
+_MEMORY = re.compile(r"^(RssAnon|VmHWM):\s+(\d+) kB", re.MULTILINE)
+
+
+@dataclass
+class Watched:
+    """`own` is the peak of private memory. `resident` adds the mapped pages of the store."""
+
+    seconds: float
+    own: int
+    resident: int
+    finished: bool
+
+
+def everyday(bench):
+    deep, deepest = bench.deep_forks()
+    stores = {
+        "small": (bench.history(bench.small), "main"),
+        "large": (bench.history(bench.large), "main"),
+        "deep": (deep, deepest),
+        "wide": (bench.many_branches(), "main"),
+    }
+    agents = {name: mindlog.open(bench.copy(path), on) for name, (path, on) in stores.items()}
+    lines = {name: _everyday_lines(agent) for name, agent in agents.items()}
+    for command in lines["small"]:
+        trials = {name: partial(_next_time, lines[name][command]) for name in stores}
+        best = best_of(2 * bench.repeats - 1, trials | {"bare": partial(timed, _run, BARE)})
+        worst = max(best["large"], best["deep"], best["wide"])
+        basis = ", ".join(f"{name} {duration(best[name])}" for name in stores)
+        yield Row(5, f"`{command}`: worst against small", worst / best["small"], basis, at_most=1.5)
+        basis = f"{duration(worst)}; {duration(best['bare'])}"
+        yield Row(5, f"`{command}`: worst against bare", worst / best["bare"], basis, at_most=2)
+
+
+def growth(bench):
+    shorter, longer = (mindlog.open(bench.history(size)) for size in (bench.events, bench.large))
+    times_longer = longer.branch_info().head / shorter.branch_info().head
+    start = min(_watch(_line(shorter, "branches")).seconds for _ in range(bench.repeats))
+    replay = _watch(_line(longer, "replay")).seconds
+    has_audits = (
+        subprocess.run([_program(), "audit", "--help"], capture_output=True).returncode == 0
+    )
+    before, after = _scanning_lines(shorter), _scanning_lines(longer)
+    for name in before:
+        if name.startswith("audit") and not has_audits:
+            yield Row(6, f"`{name}`", None, "this mindlog has no such command")
+            continue
+        short, long = _watch(before[name]), _watch(after[name])
+        work = [max(each.seconds - start, _LEAST_WORK_SECONDS) for each in (short, long)]
+        ratio = work[1] / work[0] / times_longer if long.finished else float("inf")
+        basis = f"{_took(long)}; {_took(short)}"
+        yield Row(6, f"`{name}`: growth against linear", ratio, basis, at_most=LINEAR)
+        basis = f"{long.resident / 10**6:,.0f} MB with mapped files"
+        yield Row(6, f"`{name}`: peak memory in GB", long.own / _GIGABYTE or None, basis, at_most=1)
+        if name.startswith("audit"):
+            basis = f"{_took(long)}; {duration(replay)}"
+            yield Row(6, f"`{name}`: time against replay", long.seconds / replay, basis, at_most=5)
+
+
+def _everyday_lines(agent):
+    """For each command, an endless supply of command lines: a fork needs a new name each time."""
+    thought, head = last_thought(agent), agent.branch_info().head
+
+    def lines(*words):
+        return (_line(agent, *(str(word).format(n) for word in words)) for n in count())
+
+    return {
+        "status": lines("status"),
+        "log -n": lines("log", "-n", 20),
+        "show": lines("show", thought),
+        "why": lines("why", thought),
+        "self --at": lines("self", "--at", head * 3 // 4),
+        "blame": lines("blame"),
+        "fork": lines("fork", thought, "timed-{}"),
+        "run": lines("run", "--ticks", 1, "--fast"),
+    }
+
+
+def _scanning_lines(agent):
+    thought = next(agent.log(kinds=["thought"]))
+    always_seen = agent.prompt(thought.position).spans[0].source
+    words = {
+        **{f"audit {name}": ("audit", name) for name in AUDITS},
+        "impact THOUGHT": ("impact", thought.position),
+        "impact SCAFFOLD": ("impact", always_seen),
+        "diff": ("diff", f"main@{agent.branch_info().head // 2}", "main"),
+        "export": ("export",),
+        "memory search": ("memory", "search", thought.text),
+    }
+    return {name: _line(agent, *each) for name, each in words.items()}
+
+
+def _program():
+    beside_python = shutil.which("mindlog", path=Path(sys.executable).parent)
+    return beside_python or shutil.which("mindlog") or sys.exit("mindlog is not installed")
+
+
+def _line(agent, *words):
+    return [_program(), *map(str, words), "--store", str(agent.store.path), "-b", agent.branch]
+
+
+def _next_time(lines):
+    return timed(_run, next(lines))
+
+
+def _environment():
+    """An installed program has its bytecode compiled."""
+    return os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+
+
+def _run(line):
+    result = subprocess.run(line, capture_output=True, text=True, env=_environment())
+    if result.returncode:
+        raise RuntimeError(f"{line} failed: {result.stderr}")
+
+
+def _watch(line):
+    peaks, start = {"RssAnon": 0, "VmHWM": 0}, time.perf_counter()
+    with TemporaryFile("w+") as errors:
+        child = subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=errors, env=_environment())
+        while child.poll() is None and time.perf_counter() - start < _LONGEST_SECONDS:
+            with suppress(OSError):
+                for name, size in _MEMORY.findall(Path(f"/proc/{child.pid}/status").read_text()):
+                    peaks[name] = max(peaks[name], int(size) * 1024)
+            time.sleep(_POLL_SECONDS)
+        watched = Watched(time.perf_counter() - start, *peaks.values(), child.poll() is not None)
+        child.kill()
+        child.wait()
+        errors.seek(0)
+        if watched.finished and _has_failed(line, child.returncode, said := errors.read()):
+            raise RuntimeError(f"{line} failed: {said}")
+    return watched
+
+
+def _has_failed(line, code, said):
+    has_findings = code == 1 and line[1] == "audit" and not re.search("Error|Traceback", said)
+    return code != 0 and not has_findings
+
+
+def _took(watched):
+    return duration(watched.seconds) if watched.finished else f"over {_LONGEST_SECONDS} s"

@@ -1,0 +1,120 @@
+"""The stores that are measured. Each is made once, by running an agent, and then kept."""
+
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkdtemp
+
+import mindlog
+from benchmarks import prose
+from benchmarks.measuring import tell
+from benchmarks.stand_in import StandIn
+
+SETTINGS = {"context_tokens": 50_000, "embedding_model": "words"}
+
+_MOST_EVENTS_A_TICK = 12
+_MOST_TICKS_A_RUN = 5000
+
+
+@dataclass
+class Bench:
+    """`kept` outlasts the run, and `scratch` does not. The three sizes count events."""
+
+    kept: Path
+    scratch: Path
+    small: int = 1000
+    events: int = 100_000
+    large: int = 1_000_000
+    depth: int = 100
+    branches: int = 10_000
+    ticks: int = 400
+    repeats: int = 3
+    local: str | None = None
+
+    def new_path(self):
+        return Path(mkdtemp(dir=self.scratch), "store")
+
+    def made_once(self, name, make):
+        path = self.kept / name
+        if not path.exists():
+            tell(f"Making {name}")
+            make(draft := self.new_path())
+            draft.rename(path)
+        return path
+
+    def copy(self, path):
+        return shutil.copytree(path, self.new_path())
+
+    def new_agent(self, path, changes, think=prose.thought):
+        agent = mindlog.init(path, model=f"script:{self._script()}", changes=changes, seed=0)
+        return _with_stand_in(agent, think)
+
+    def history(self, events):
+        """A store of at least so many events, which goes on from the longest shorter one."""
+        path = self.made_once(f"history-{events}", lambda draft: self._live(draft, events))
+        mindlog.open(path).status()  # changed code rebuilds the cache, and that is not timed
+        return path
+
+    def deep_forks(self):
+        """The store, and the name of its deepest branch."""
+
+        def make(draft):
+            agent = _with_stand_in(mindlog.open(shutil.copytree(self.history(self.small), draft)))
+            for level in range(1, self.depth + 1):
+                agent = agent.fork(agent.branch, f"deep-{level}", seed=level)
+                agent.run(1, fast=True)
+
+        return self.made_once(f"deep-{self.depth}", make), f"deep-{self.depth}"
+
+    def many_branches(self):
+        def make(draft):
+            agent = mindlog.open(shutil.copytree(self.history(self.small), draft))
+            for number in range(1, self.branches):
+                agent.fork(self.small - number % (self.small // 2), f"wide-{number}", seed=number)
+
+        return self.made_once(f"branches-{self.branches}", make)
+
+    def export(self):
+        path = self.scratch / "export.jsonl"
+        if not path.exists():
+            mindlog.open(self.history(self.events)).export(path)
+        return path
+
+    def lines(self):
+        return self.export().read_bytes().splitlines()[1:]
+
+    def _live(self, path, events):
+        made = [int(each.name.removeprefix("history-")) for each in self.kept.glob("history-*")]
+        if shorter := [size for size in made if size < events]:
+            shutil.copytree(self.history(max(shorter)), path)
+            agent = _with_stand_in(mindlog.open(path))
+        else:
+            agent = self.new_agent(path, SETTINGS)
+        while (missing := events - agent.branch_info().head) > 0:
+            think_for(agent, min(missing // _MOST_EVENTS_A_TICK + 1, _MOST_TICKS_A_RUN))
+            if missing > 50_000:
+                tell(f"  {agent.branch_info().head:,} events")
+
+    def _script(self):
+        """For `mindlog run`, which cannot be handed the stand-in."""
+        path = self.kept / "script.jsonl"
+        lines = (json.dumps({"role": "thinker", "text": prose.thought(-n)}) for n in range(50))
+        if not path.exists():
+            path.write_text("\n".join(lines))
+        return path
+
+
+def think_for(agent, ticks):
+    run = agent.run(ticks, fast=True)
+    if run.reason != "done":
+        raise RuntimeError(f"the run stopped early: {run.reason} {run.text}")
+
+
+def last_thought(agent):
+    return next(agent.log(kinds=["thought"], last=1)).position
+
+
+def _with_stand_in(agent, think=prose.thought):
+    agent.loader = lambda key, report: StandIn(think)
+    return agent

@@ -1,0 +1,1 @@
+"""What mindlog is compared with. Each module is imported only when it is needed."""

@@ -1,0 +1,36 @@
+import mindlog
+from benchmarks import model_time, prose, ticks
+from benchmarks.histories import Bench
+from benchmarks.measuring import Row
+
+
+def test_the_history_is_a_real_run_with_every_faculty_at_work(tmp_path):
+    bench = Bench(tmp_path, tmp_path, events=1000)
+    agent = mindlog.open(bench.history(bench.events))
+    kinds = {entry.kind for entry in agent.log()}
+    replay = agent.replay(strict=True)
+
+    assert {"artifact.made", "field.judged", "memory.recalled", "self.revised"} <= kinds
+    assert replay.position >= 1000
+    assert replay.divergence is None
+    assert 0.5 < next(model_time.prefix(bench)).ratio < 1
+
+
+def test_the_monologue_alone_calls_only_the_thinker(tmp_path):
+    bench = Bench(tmp_path, tmp_path, ticks=25)
+    trial = ticks.mindlog_trial(bench, ticks.MINDS["monologue alone"])
+    (store,) = tmp_path.glob("*/store")
+    requests = mindlog.open(store).log(kinds=["model.requested"])
+
+    assert [entry.event.role for entry in requests] == ["thinker"] * 25
+    assert trial.lines.whole > prose.THOUGHT_BYTES
+
+
+def test_overlapping_calls_count_once():
+    assert model_time.covered([(5, 6), (1, 3), (2, 4), (2, 3)]) == 4
+
+
+def test_a_row_says_whether_its_target_is_met():
+    assert str(Row(1, "a", 4.9, "b", at_least=5)) == "| 1 | a | ≥ 5 | 4.9 | **no** | b |"
+    assert Row(2, "a", 2, "b", at_most=2).met == "yes"
+    assert Row(7, "a", None, "b", at_least=0.9).met == ""
