@@ -46,7 +46,7 @@ def everyday(bench):
         "deep": (deep, deepest),
         "wide": (bench.many_branches(), "main"),
     }
-    agents = {name: mindlog.open(bench.copy(path), on) for name, (path, on) in stores.items()}
+    agents = {name: bench.working_copy(*store) for name, store in stores.items()}
     lines = {name: _everyday_lines(agent) for name, agent in agents.items()}
     for command in lines["small"]:
         trials = {name: partial(_next_time, lines[name][command]) for name in stores}

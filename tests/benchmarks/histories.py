@@ -46,8 +46,14 @@ class Bench:
     def copy(self, path):
         return shutil.copytree(path, self.new_path())
 
+    def working_copy(self, path, branch):
+        """An agent that may be changed. Its script is found even if `kept` has been moved."""
+        agent = mindlog.open(self.copy(path), branch)
+        agent.configure({"model": self._script()})
+        return agent
+
     def new_agent(self, path, changes, think=prose.thought):
-        agent = mindlog.init(path, model=f"script:{self._script()}", changes=changes, seed=0)
+        agent = mindlog.init(path, model=self._script(), changes=changes, seed=0)
         return _with_stand_in(agent, think)
 
     def history(self, events):
@@ -102,7 +108,7 @@ class Bench:
         lines = (json.dumps({"role": "thinker", "text": prose.thought(-n)}) for n in range(50))
         if not path.exists():
             path.write_text("\n".join(lines))
-        return path
+        return f"script:{path}"
 
 
 def think_for(agent, ticks):

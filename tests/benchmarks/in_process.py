@@ -6,7 +6,7 @@ import mindlog
 from benchmarks.measuring import Row, best_of, duration, timed
 from benchmarks.peers import limit, on_eventsourcing
 
-_THOUGHTS_ASKED = 3
+_THOUGHTS_ASKED = 20
 
 
 def replay(bench):
@@ -62,14 +62,11 @@ def fork_and_why(bench):
     asked = sorted(objects, reverse=True)[:: len(objects) // _THOUGHTS_ASKED + 1]
     names = (f"fork-{number}" for number in count())
 
-    def mean(ask):
-        return timed(lambda: list(map(ask, asked))) / len(asked)
-
     trials = {
         ("fork", "ours"): lambda: timed(agent.fork, "main", next(names)),
         ("fork", "theirs"): lambda: timed(lambda: runtime.fork(last, behaviors=[])),
-        ("why", "ours"): lambda: mean(agent.why),
-        ("why", "theirs"): lambda: mean(lambda at: on_activegraph.why(runtime, objects[at])),
+        ("why", "ours"): lambda: timed(lambda: list(map(agent.why, asked))) / len(asked),
+        ("why", "theirs"): lambda: timed(on_activegraph.why, runtime, objects[min(objects)]),
     }
     best = best_of(bench.repeats, trials)
     for call in ("fork", "why"):

@@ -60,7 +60,7 @@ def shared_characters(earlier, later):
         if old.speaker != new.speaker:
             break
         if old.text != new.text:
-            return shared + len(commonprefix([old.text, new.text]))
+            return shared + len(commonprefix([old.text, new.text]))  # noqa: RUF071 (no paths)
         shared += len(new.text)
     return shared
 

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-sys.path[0] = str(Path(__file__).resolve().parents[1])
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks import commands, in_process, model_time, ticks
 from benchmarks.histories import Bench
