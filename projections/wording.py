@@ -21,7 +21,11 @@ _COMMON = frozenset(
 @lru_cache(maxsize=4096)
 def content_words(text: str) -> frozenset[str]:
     """Without case, endings and the commonest words. A negation counts as a word."""
-    return frozenset(filter(None, map(stem, _WORD.findall(text.casefold()))))
+    return frozenset(stems(text))
+
+
+def stems(text: str) -> list[str]:
+    return list(filter(None, map(stem, _WORD.findall(text.casefold()))))
 
 
 @lru_cache(maxsize=65_536)
@@ -49,3 +53,13 @@ def coverage(text: str, within: str) -> float:
 def plain_words(text: str) -> str:
     """In lower case, with a space on each side of every word and nothing else."""
     return f" {' '.join(_WORD.findall(text.casefold()))} "
+
+
+def is_negated(text: str) -> bool:
+    return not content_words(text).isdisjoint(("not", "no", "never", "cannot", "nor"))
+
+
+def particulars(text: str) -> tuple[bool, list[str]]:
+    """What turns a claim into another while hardly moving it: a negation or a figure."""
+    figures = sorted({word.strip(".,;:!?") for word in text.split() if word[0].isdigit()})
+    return is_negated(text), figures
