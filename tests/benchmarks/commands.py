@@ -63,14 +63,8 @@ def growth(bench):
     times_longer = longer.branch_info().head / shorter.branch_info().head
     start = min(_watch(_line(shorter, "branches")).seconds for _ in range(bench.repeats))
     replay = _watch(_line(longer, "replay")).seconds
-    has_audits = (
-        subprocess.run([_program(), "audit", "--help"], capture_output=True).returncode == 0
-    )
     before, after = _scanning_lines(shorter), _scanning_lines(longer)
     for name in before:
-        if name.startswith("audit") and not has_audits:
-            yield Row(6, f"`{name}`", None, "this mindlog has no such command")
-            continue
         short, long = _watch(before[name]), _watch(after[name])
         work = [max(each.seconds - start, _LEAST_WORK_SECONDS) for each in (short, long)]
         ratio = work[1] / work[0] / times_longer if long.finished else float("inf")

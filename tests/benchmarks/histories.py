@@ -5,11 +5,12 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
+from unittest.mock import patch
 
 import mindlog
 from benchmarks import prose
 from benchmarks.measuring import tell
-from benchmarks.stand_in import StandIn
+from benchmarks.stand_in import RecentWords, StandIn
 
 SETTINGS = {"context_tokens": 50_000, "embedding_model": "words"}
 
@@ -54,7 +55,7 @@ class Bench:
 
     def new_agent(self, path, changes, think=prose.thought):
         agent = mindlog.init(path, model=self._script(), changes=changes, seed=0)
-        return _with_stand_in(agent, think)
+        return with_stand_in(agent, think)
 
     def history(self, events):
         """A store of at least so many events, which goes on from the longest shorter one."""
@@ -66,7 +67,7 @@ class Bench:
         """The store, and the name of its deepest branch."""
 
         def make(draft):
-            agent = _with_stand_in(mindlog.open(shutil.copytree(self.history(self.small), draft)))
+            agent = with_stand_in(mindlog.open(shutil.copytree(self.history(self.small), draft)))
             for level in range(1, self.depth + 1):
                 agent = agent.fork(agent.branch, f"deep-{level}", seed=level)
                 agent.run(1, fast=True)
@@ -90,11 +91,12 @@ class Bench:
     def lines(self):
         return self.export().read_bytes().splitlines()[1:]
 
+    @patch("mindlog.adapters.ranking.ranker.WordIndex", RecentWords)
     def _live(self, path, events):
         made = [int(each.name.removeprefix("history-")) for each in self.kept.glob("history-*")]
         if shorter := [size for size in made if size < events]:
             shutil.copytree(self.history(max(shorter)), path)
-            agent = _with_stand_in(mindlog.open(path))
+            agent = with_stand_in(mindlog.open(path))
         else:
             agent = self.new_agent(path, SETTINGS)
         while (missing := events - agent.branch_info().head) > 0:
@@ -121,6 +123,6 @@ def last_thought(agent):
     return next(agent.log(kinds=["thought"], last=1)).position
 
 
-def _with_stand_in(agent, think=prose.thought):
+def with_stand_in(agent, think=prose.thought):
     agent.loader = lambda key, report: StandIn(think)
     return agent

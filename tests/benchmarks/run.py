@@ -21,6 +21,7 @@ PARTS = {
     "import": in_process.importing,
     "verify": in_process.verify,
     "tick": ticks.tick,
+    "ageing": ticks.ageing,
     "fork": in_process.fork_and_why,
     "commands": commands.everyday,
     "growth": commands.growth,

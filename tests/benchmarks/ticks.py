@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from benchmarks import prose
-from benchmarks.histories import SETTINGS, think_for
+from benchmarks.histories import SETTINGS, think_for, with_stand_in
 from benchmarks.measuring import Row, duration, figure
 from mindlog.domain.settings.presets import PRESETS
 
 FLAT = 1.25
 
+_TICKS_WHEN_OLD = 40
 _ALL_ON = SETTINGS | {"context_tokens": 1_000_000}
 _ALL_OFF = PRESETS["black-box"] | {"field_minutes": "off", "dream_hour": "off", "anchors": "off"}
 MINDS = {"monologue alone": _ALL_ON | _ALL_OFF | {"intents": "off"}, "all faculties": _ALL_ON}
@@ -47,7 +48,7 @@ class Thinker:
 
     def __call__(self, turn):
         self.times.append(time.process_time())
-        return self._thoughts[turn]
+        return self._thoughts[turn % len(self._thoughts)]
 
 
 def tick(bench):
@@ -65,6 +66,20 @@ def tick(bench):
         yield from _against(mind, best[mind], {name: best[name] for name in theirs})
         yield _flatness(mind, "CPU", best[mind].cpu, duration)
         yield _flatness(mind, "bytes", best[mind].lines, _size)
+
+
+def ageing(bench):
+    """A tick at the end of a long history, ranking all that the agent holds."""
+
+    def cpu(events):
+        thinker = Thinker(_TICKS_WHEN_OLD)
+        agent = bench.working_copy(bench.history(events), "main")
+        think_for(with_stand_in(agent, thinker), _TICKS_WHEN_OLD)
+        return Cost.of(thinker.times[2:]).whole  # the first ticks build the indexes
+
+    young, old = cpu(bench.small), cpu(bench.large)
+    basis = f"{duration(old)}; {duration(young)}"
+    yield Row(3, "Tick, all faculties: CPU at large against small", old / young, basis)
 
 
 def mindlog_trial(bench, changes):
