@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import shutil
 import subprocess
 import sys
@@ -30,7 +31,7 @@ _MEMORY = re.compile(r"^(RssAnon|VmHWM):\s+(\d+) kB", re.MULTILINE)
 
 @dataclass
 class Watched:
-    """`own` is the peak of private memory. `resident` adds the mapped pages of the store."""
+    """`seconds` is CPU time. `own` is peak private memory; `resident` adds mapped files."""
 
     seconds: float
     own: int
@@ -136,6 +137,7 @@ def _run(line):
 
 def _watch(line):
     peaks, start = {"RssAnon": 0, "VmHWM": 0}, time.perf_counter()
+    cpu_before = _cpu_of_children()
     with TemporaryFile("w+") as errors:
         child = subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=errors, env=_environment())
         while child.poll() is None and time.perf_counter() - start < _LONGEST_SECONDS:
@@ -143,13 +145,18 @@ def _watch(line):
                 for name, size in _MEMORY.findall(Path(f"/proc/{child.pid}/status").read_text()):
                     peaks[name] = max(peaks[name], int(size) * 1024)
             time.sleep(_POLL_SECONDS)
-        watched = Watched(time.perf_counter() - start, *peaks.values(), child.poll() is not None)
+        finished = child.poll() is not None
         child.kill()
         child.wait()
         errors.seek(0)
-        if watched.finished and _has_failed(line, child.returncode, said := errors.read()):
+        if finished and _has_failed(line, child.returncode, said := errors.read()):
             raise RuntimeError(f"{line} failed: {said}")
-    return watched
+    return Watched(_cpu_of_children() - cpu_before, *peaks.values(), finished)
+
+
+def _cpu_of_children():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def _has_failed(line, code, said):
