@@ -1,4 +1,4 @@
-"""One run with every faculty on. MINDLOG_TEST_DAYS=30 MINDLOG_TEST_TICK=60 is a month in full.
+"""One run with every faculty on. MINDLOG_TEST_DAYS and MINDLOG_TEST_TICK set its length.
 
 CI takes a few days with long ticks, and judges by counts alone, never by time.
 """
