@@ -36,8 +36,18 @@ COMMANDS = {
         "artifacts",
     ),
     "Who caused it": ("why", "impact", "blame", "annotate"),
-    "History": ("replay", "fork", "branches", "diff", "ask", "verify", "export", "import"),
-    "Audit": ("audit", "lint", "probe"),
+    "History": (
+        "replay",
+        "fork",
+        "branches",
+        "diff",
+        "ask",
+        "verify",
+        "export",
+        "import",
+        "redact",
+    ),
+    "Audit": ("audit", "lint", "ablate", "probe"),
     "Serve": ("mcp",),
 }
 

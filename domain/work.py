@@ -12,6 +12,7 @@ from mindlog.domain import (
     relay,
     second_opinion,
 )
+from mindlog.domain.experiments.ablation import judge
 from mindlog.domain.faculty import Faculty, began
 from mindlog.domain.job import Job, Pending, Stop
 from mindlog.domain.mind import Mind
@@ -23,6 +24,7 @@ from mindlog.events import (
     OperatorAsked,
     OperatorChatted,
     OperatorRequested,
+    Span,
     WorkBegan,
     WorkEnded,
 )
@@ -40,6 +42,7 @@ FACULTIES: dict[str, Faculty] = {
     "reflector": reflector.FACULTY,
     "relay": relay.FACULTY,
     second_opinion.NAME: second_opinion.FACULTY,
+    "rater": judge.FACULTY,
 }
 _TIMED = [(name, f.is_due, f.plan) for name, f in FACULTIES.items() if f.is_due]
 
@@ -96,7 +99,8 @@ def is_under_way(mind: Mind, source: int) -> bool:
 
 
 def _work(mind: Mind, opener: WorkBegan) -> WorkEnded:
-    job, result, outcome, text = Job(mind, opener), None, "ok", ""
+    job, result, outcome = Job(mind, opener), None, "ok"
+    text: Span | str = ""
     try:
         if opener.faculty not in FACULTIES:
             raise Stop("failed", "there is no such faculty")
