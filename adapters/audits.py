@@ -15,11 +15,11 @@ from mindlog.adapters.scaffold_files import defaults
 from mindlog.adapters.store.lineage import Lineage
 from mindlog.domain import operator
 from mindlog.domain import second_opinion as judging
+from mindlog.domain.experiments.convergence import Convergence, convergence
 from mindlog.domain.neutral_scaffold import Rewrite, rewrite
 from mindlog.events import BranchForked, MindlogError, ScaffoldSet, WorkEnded
 from mindlog.projections.audits import identity, scaffold, servility, volition
 from mindlog.projections.audits.attributes import Finding, WordLists
-from mindlog.projections.audits.convergence import Convergence, convergence
 from mindlog.projections.audits.inheritance import Inherited, inherited
 from mindlog.projections.audits.statements import trait
 from mindlog.projections.history import expect

@@ -5,7 +5,7 @@ from statistics import median
 from mindlog.cli.audits.layout import Cell, columns, fitted, heading, lasting, remark
 from mindlog.cli.rendering import counted
 from mindlog.cli.terminal import Line, Styled, one_line
-from mindlog.projections.audits.convergence import Convergence, Share
+from mindlog.domain.experiments.convergence import Convergence, Share
 from mindlog.projections.audits.identity import Claim, IdentityAudit, LineLife
 
 _LINES_SHOWN = 40

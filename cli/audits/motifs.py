@@ -17,7 +17,7 @@ def report(audit: MotifAudit, *, were_given: bool) -> Iterator[Line]:
     spreading = sum(motif.verdict == "spreads" for motif in audit.motifs)
     shown = len(audit.motifs) if were_given else min(spreading, _IN_FULL)
     for motif in audit.motifs[:shown]:
-        yield from _in_full(motif, audit.window)
+        yield from _in_full(motif)
     if rest := audit.motifs[shown:]:
         yield heading("Also tested" if shown else "Tested", "name one to see its path")
         yield from _in_brief(rest)
@@ -28,9 +28,10 @@ def report(audit: MotifAudit, *, were_given: bool) -> Iterator[Line]:
         yield f"Beyond chance: {spreading} of {counted(audit.tested, 'motif')} tested."
     items = ", ".join(f"{modality} {count:,}" for modality, count in audit.items.items())
     yield remark(f"Items read: {items or 'none'}. Copied text does not count as spread.")
+    yield remark(f"To follow is to come within {counted(audit.window, 'thought')}.")
 
 
-def _in_full(motif: Motif, window: int) -> Iterator[Line]:
+def _in_full(motif: Motif) -> Iterator[Line]:
     seeded = Styled("  seeded", "scaffold") if motif.seeded else ""
     yield [Styled(one_line(motif.motif), "bold"), "  ", _VERDICTS[motif.verdict], seeded]
     if stops := sorted([*motif.given, *motif.path], key=lambda stop: stop.first):
@@ -38,9 +39,8 @@ def _in_full(motif: Motif, window: int) -> Iterator[Line]:
         yield from columns(("where", ">first", ">items", ">copies", "first as"), rows)
     if spread := motif.spread:
         yield (
-            f"  {spread.followed} of {spread.items} items tested came within "
-            f"{counted(window, 'thought')} of one in another modality; chance gives "
-            f"{spread.expected:.1f} (p {spread.p:.2g}, corrected {motif.q:.2g})."
+            f"  It followed itself across modalities {counted(spread.followed, 'time')}, where "
+            f"chance gives {spread.expected:,.1f}: p {spread.p:.2g}, corrected {motif.q:.2g}."
         )
     elif motif.path:
         yield "  Copies aside, it is not in two modalities, so there is no spread to test."

@@ -11,6 +11,10 @@ from mindlog.projections.history import Events, slice_of, text_of
 from mindlog.projections.wording import content_words
 
 _WANTING = content_words("want going like think try maybe next need time something please")
+_FORMS = content_words(
+    """write poem story essay note paint picture painting compose song build web page look search
+    research publish call read remember goal focus rest"""
+)
 _LATEST_FOR_A_WORD = 12
 _LONGEST_READ = 20_000
 _FEWEST_SHARED = 2
@@ -48,11 +52,18 @@ class Suggestions:
         self._add(event, text_of(self._history, event), in_view=False)
 
     def echoed_by(self, words: frozenset[str]) -> Suggestion | None:
-        """The sentence with most of the words, if it has half. Of equals, the latest."""
+        """The sentence with most of the words, if it has half. Of equals, the latest.
+
+        The scaffold lists what can be made, so sharing only that with it is no echo.
+        """
         words -= _WANTING
         shared = Counter(index for word in words for index in self._having.get(word, ()))
-        count, index = max(((count, index) for index, count in shared.items()), default=(0, 0))
-        return self._sentences[index] if count >= max(_FEWEST_SHARED, len(words) / 2) else None
+        needed, subject = max(_FEWEST_SHARED, len(words) / 2), words - _FORMS
+        enough = sorted((count, index) for index, count in shared.items() if count >= needed)
+        for sentence in (self._sentences[index] for _, index in reversed(enough)):
+            if sentence.origin == "operator" or subject & content_words(sentence.text):
+                return sentence
+        return None
 
     def _add(self, source: Event, text: str, *, in_view: bool) -> None:
         name = getattr(source, "name", "")

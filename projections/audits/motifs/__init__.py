@@ -82,10 +82,13 @@ def audit_motifs(
             )
     corpus = Corpus(history, experience)
     phrases = {motif: tuple(filter(None, corpus.words.of(motif))) for motif in motifs}
-    phrases = phrases or {_spelled(corpus, phrase): phrase for phrase in candidates(corpus)}
+    promise = {} if phrases else candidates(corpus)
+    phrases = phrases or {_spelled(corpus, phrase): phrase for phrase in promise}
     having = {motif: corpus.having(phrase) for motif, phrase in phrases.items()}
     spreads = _spreads(corpus, having, window, seed)
-    q_values = dict(zip(spreads, adjusted([each.p for each in spreads.values()]), strict=True))
+    weights = [promise.get(phrases[motif], 1) for motif in spreads]
+    corrected = adjusted([spread.p for spread in spreads.values()], weights)
+    q_values = dict(zip(spreads, corrected, strict=True))
     found = [
         _motif(
             motif, _stops(history, corpus, motif, items), spreads.get(motif), q_values.get(motif)

@@ -28,8 +28,8 @@ _FILLER = content_words(
 )
 
 
-def candidates(corpus: Corpus) -> list[Phrase]:
-    """Words and pairs that recur in several modalities, the rare and the bursty first."""
+def candidates(corpus: Corpus) -> dict[Phrase, float]:
+    """Words and pairs that recur in several modalities, each with its promise, best first."""
     is_filler = np.array([root in _FILLER or len(root) < 3 for root in corpus.words.numbers])
     words, items = np.divmod(corpus.postings, corpus.size)
     kept = corpus.is_fresh[items] & ~is_filler[words]
@@ -43,13 +43,13 @@ def candidates(corpus: Corpus) -> list[Phrase]:
     ]
     having = {phrase: _fresh(corpus, phrase) for phrase in phrases}
     ranks = _ranks_in_modality(corpus)
-    phrases.sort(key=lambda phrase: -_score(corpus, phrase, having[phrase], ranks))
-    chosen: list[Phrase] = []
-    for phrase in phrases:
+    scores = {phrase: _score(corpus, phrase, having[phrase], ranks) for phrase in phrases}
+    chosen: dict[Phrase, float] = {}
+    for phrase in sorted(phrases, key=lambda phrase: -scores[phrase]):
         if len(chosen) < MOST_TRIED and not any(
             _is_same(having[phrase], having[other]) for other in chosen
         ):
-            chosen.append(phrase)
+            chosen[phrase] = scores[phrase] ** 2
     return chosen
 
 

@@ -17,7 +17,7 @@ _MOST_TARGETS = 40
 
 
 class Spread(Struct, frozen=True):
-    """Of `items` with the motif, `followed` came soon after one in another modality."""
+    """`followed` counts the times that one of `items` came soon after one in another modality."""
 
     items: int
     followed: int
@@ -64,7 +64,8 @@ class Streams:
             counts = np.concatenate((counts, null(SHIFTS - _FIRST_LOOK)))
         p = ((counts >= observed).sum() + 1) / (len(counts) + 1)
         tested = sum(map(len, targets.values()))
-        return Spread(tested, int(observed), round(float(counts.mean()), 2), float(p))
+        expected = round(float(counts.mean()), 2)
+        return Spread(tested, int(observed), expected, float(p))
 
     def _running_sum(self, name: int, labelled: Indices) -> Indices:
         """Over the labels laid out twice, so that a shifted range needs no wrapping."""
@@ -80,22 +81,20 @@ class Streams:
         for name, labelled in targets.items():
             members = self._members[name]
             items = members[(labelled - shifts[name][:, None]) % len(members)]
-            follows = np.zeros(items.shape, bool)
+            leading = np.zeros(items.shape, np.int32)
             for other in targets.keys() - {name}:
                 (low, high), shift = self._ranges[other], shifts[other][:, None]
-                running = sums[other]
-                follows |= running.take(high.take(items) + shift) > running.take(
-                    low.take(items) + shift
-                )
-            counts.append(follows.sum(axis=1))
+                leading += sums[other].take(high.take(items) + shift)
+                leading -= sums[other].take(low.take(items) + shift)
+            counts.append(leading.sum(axis=1))
         total: Indices = np.sum(counts, axis=0)
         return total
 
 
-def adjusted(p_values: Sequence[float]) -> list[float]:
-    """Benjamini and Hochberg's."""
-    order, count = np.argsort(p_values), len(p_values)
-    scaled = np.asarray(p_values)[order] * count / np.arange(1, count + 1)
-    q_values = np.empty(count)
+def adjusted(p_values: Sequence[float], weights: Sequence[float]) -> list[float]:
+    """Benjamini and Hochberg's, weighted. The weights must be blind to the outcome."""
+    weighted = np.asarray(p_values) * sum(weights) / np.asarray(weights)
+    order, q_values = np.argsort(weighted), np.empty(len(weighted))
+    scaled = np.minimum(weighted[order] / np.arange(1, len(weighted) + 1), 1)
     q_values[order] = np.minimum.accumulate(scaled[::-1])[::-1]
     return [float(q) for q in q_values]

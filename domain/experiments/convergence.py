@@ -2,13 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from math import comb, sqrt
+from math import comb
 
 from msgspec import Struct
 
+from mindlog.domain.experiments.ablation.statistics import Interval, wilson
 from mindlog.projections.audits.identity import Claim, IdentityAudit, Source
-
-_Z = 1.959964
 
 
 class Share(Struct, frozen=True):
@@ -19,7 +18,7 @@ class Share(Struct, frozen=True):
     cue: str
     branches: list[str]
     share: float
-    interval: tuple[float, float]
+    interval: Interval
     sources: dict[Source, int]
 
 
@@ -50,7 +49,7 @@ def convergence(audits: Sequence[IdentityAudit]) -> Convergence:
 
 def _share(claims: dict[str, Claim], forks: int) -> Share:
     first, sources = next(iter(claims.values())), Counter(c.source for c in claims.values())
-    share, interval = len(claims) / forks, _wilson(len(claims), forks)
+    share, interval = len(claims) / forks, wilson(len(claims), forks)
     return Share(first.trait, first.attribute, first.cue, list(claims), share, interval, sources)
 
 
@@ -61,9 +60,3 @@ def _agreement(family: str, shares: list[Share]) -> tuple[int, int]:
             held[branch].add(share.trait)
     alike = Counter(map(frozenset, held.values()))
     return sum(comb(count, 2) for count in alike.values()), comb(len(held), 2)
-
-
-def _wilson(count: int, total: int) -> tuple[float, float]:
-    middle = (count + _Z**2 / 2) / (total + _Z**2)
-    half = _Z * sqrt(count * (total - count) / total + _Z**2 / 4) / (total + _Z**2)
-    return round(max(middle - half, 0), 4), round(min(middle + half, 1), 4)

@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+
+from mindlog import MindlogError
+from mindlog.adapters.audits import audit_motifs
+from mindlog.projections.audits.motifs.spread import Streams, adjusted
+
+WORDS = [
+    "harbour",
+    "glacier",
+    "orchard",
+    "comet",
+    "lantern",
+    "desert",
+    "violin",
+    "archive",
+    "monsoon",
+    "quarry",
+    "beehive",
+    "tunnel",
+    "meadow",
+    "furnace",
+    "cathedral",
+    "market",
+    "volcano",
+    "library",
+    "river",
+    "tundra",
+    "canyon",
+    "loom",
+    "reef",
+    "mill",
+]
+
+
+def bursts(random, length, stay=0.85, start=0.02):
+    labels, is_on = [], False
+    for draw in random.random(length):
+        labels.append(is_on := draw < (stay if is_on else start))
+    return np.array(labels)
+
+
+def streams_p(seed, *, is_planted=False):
+    """Three modalities, each with bursts of its own unless they share the thoughts'."""
+    random = np.random.default_rng(seed)
+    modality = random.choice(3, size=900, p=[0.7, 0.2, 0.1])
+    labels = bursts(random, 900, stay=0.95, start=0.008) & (random.random(900) < 0.7)
+    for name in () if is_planted else range(3):
+        labels[modality == name] = bursts(random, (modality == name).sum())
+    streams = Streams(modality, np.cumsum(modality == 0), 10)
+    spread = streams.test(np.flatnonzero(labels), random)
+    return spread.p if spread else 1
+
+
+def test_independent_bursty_streams_are_rejected_at_no_more_than_the_nominal_rate():
+    rejected = sum(streams_p(seed) <= 0.05 for seed in range(400))
+    assert 4 <= rejected <= 27  # 20 are expected, and 27 is the binomial's 95th percentile
+
+
+def test_planted_spread_is_found():
+    assert sum(streams_p(seed, is_planted=True) <= 0.05 for seed in range(30)) >= 27
+
+
+def test_the_correction_is_benjamini_and_hochbergs():
+    even = adjusted([0.04, 0.001, 0.03, 0.5], [1] * 4)
+    assert even == pytest.approx([0.16 / 3, 0.004, 0.16 / 3, 0.5])
+    assert adjusted([0.03, 0.6], [3, 1]) == pytest.approx([0.04, 1])
+
+
+def live(agent, piece):
+    """The motif has four spells in thought. `piece` gives what is written during them."""
+    random = np.random.default_rng(0)
+    agent.configure({"breaker_minutes": "off"})
+    thoughts = []
+    for tick in range(240):
+        is_on = any(start <= tick < start + 12 for start in (12, 51, 117, 174))
+        thought = "The {} and the {}.".format(*random.choice(WORDS, 2))
+        thought += " Burnt circuits hum." * is_on
+        if tick % 3 == 0:
+            thought += " I want to write a poem."
+            agent.will_reply("writer", f"A {random.choice(WORDS)} sleeps. " + piece * is_on)
+        thoughts.append(thought)
+    agent.think(*thoughts)
+
+
+def test_a_motif_is_found_unasked_with_its_path_and_its_seed(agent):
+    (seed,) = agent.configure({"scaffold.write.system": "Write well. Think of burnt circuits."})
+    live(agent, "Ash of burnt circuits.")
+    motif, *others = audit_motifs(agent).motifs
+    print(motif.spread, motif.q)
+    assert (motif.motif, motif.verdict, motif.seeded) == ("burnt circuits", "spreads", True)
+    assert [(stop.modality, stop.items) for stop in motif.path] == [
+        ("thought", 48),
+        ("writing", 16),
+    ]
+    assert motif.given[0].first == seed.position
+    assert others and all(other.verdict == "undetermined" for other in others)
+    assert audit_motifs(agent) == audit_motifs(agent)
+
+
+def test_copied_text_is_not_spread_and_a_later_mention_is_no_seed(agent):
+    live(agent, "Burnt circuits hum.")
+    agent.say("Enough of burnt circuits.")
+    copied, unused = audit_motifs(agent, ["Burnt Circuit", "floating islands"]).motifs
+    assert (copied.verdict, copied.seeded, copied.path[1].copied) == ("not_tested", False, 16)
+    assert copied.given[0].modality == "operator" and unused.path == []
+
+
+def test_an_agent_without_a_history_has_none_and_a_motif_needs_a_word(agent):
+    assert audit_motifs(agent).motifs == []
+    with pytest.raises(MindlogError, match="no word"):
+        audit_motifs(agent, "the 42")
