@@ -48,7 +48,7 @@ def summary(audit: ScaffoldAudit, findings: Sequence[ScaffoldFinding]) -> Iterat
         yield remark(f"--all adds {more} in versions that this fork never ran under.")
     if audit.unrecorded:
         thoughts = counted(audit.unrecorded, "thought")
-        yield f"The prompts of {thoughts} are not recorded, and may have held more."
+        yield f"What was sent for {thoughts} is not recorded, and may have held more."
 
 
 def fixed(fix: Fix) -> Iterator[Line]:

@@ -32,6 +32,7 @@ from mindlog.projections.entries import Entries, Note
 from mindlog.projections.history import History, text_at
 from mindlog.projections.holdings import events_of
 from mindlog.projections.state import State
+from mindlog.projections.wording import content_words
 
 Layer = Literal["plumbing", "imported", "chat_template", "persona", "self_written"]
 Version = ScaffoldSet | IncarnationBegan
@@ -154,6 +155,11 @@ def _replaced_before_fork(history: History, versions: list[Version]) -> set[int]
     return replaced
 
 
+def _shares_wording(line: str, sentence: str) -> bool:
+    words = content_words(line)
+    return len(words & content_words(sentence)) >= min(len(words), 2)
+
+
 class _Evidence:
     """One pass over what the branch has lived, for all the findings at once."""
 
@@ -163,7 +169,7 @@ class _Evidence:
         self._first_said: dict[str, Statement] = {}
         self._templated: dict[tuple[int, bool], dict[str, list[int]]] = defaultdict(dict)
         self._tallies = self._read(found)
-        self._lines = list(self._self_document()) if found else []
+        self._lines = list(self._self_document(found)) if found else []
 
     def on(self, version: Version, finding: Finding) -> ScaffoldFinding:
         source, layer = version.position, layer_of(version)
@@ -246,12 +252,21 @@ class _Evidence:
             tally.groups += self._templated.get((source, has_system), {}).items()
         return tally.between(0, self._history.head + 1)
 
-    def _self_document(self) -> Iterator[tuple[int, list[tuple[int, str]], set[str]]]:
+    def _self_document(
+        self, found: dict[int, list[Finding]]
+    ) -> Iterator[tuple[int, list[tuple[int, str]], set[str]]]:
         """Each line, with the sentences that its wording goes back to and the traits it claims."""
         echoes = Echoes(self._history)
+        sentences = {
+            sentence_at(text_at(self._history, source), finding.start)
+            for source, own in found.items()
+            for finding in own
+        }
         for line in self._state.self_document.lines:
             text = text_at(self._history, line)
-            trail = echoes.trail(self._history.event(line), text)
+            # Following a line back reads whole prompts, so it is done only where it may pay.
+            may_echo = any(_shares_wording(text, sentence) for sentence in sentences)
+            trail = echoes.trail(self._history.event(line), text) if may_echo else []
             yield line, [(echo.source, echo.text) for echo in trail], set(map(trait, claims(text)))
 
     def _duration(self, seen: Seen) -> float | None:

@@ -1,9 +1,14 @@
+from itertools import count, product
+
 import numpy as np
 import pytest
 
 from mindlog import MindlogError
 from mindlog.adapters.audits import audit_motifs
+from mindlog.events import ArtifactMade, Thought
+from mindlog.projections.audits import motifs
 from mindlog.projections.audits.motifs.spread import Streams, adjusted
+from mindlog.projections.memory import Experience
 
 WORDS = [
     "harbour",
@@ -61,6 +66,41 @@ def test_planted_spread_is_found():
     assert sum(streams_p(seed, is_planted=True) <= 0.05 for seed in range(30)) >= 27
 
 
+class Invented:
+    """A history in which every word has bursts of its own in each modality."""
+
+    def __init__(self, seed, length=500):
+        random = np.random.default_rng(seed)
+        handlers = random.choice(["", "paint", "build"], size=length, p=[0.7, 0.2, 0.1])
+        texts = np.full(length, "A", dtype=object)
+        for handler, word in product(sorted(set(handlers)), WORDS):
+            own = np.flatnonzero(handlers == handler)
+            texts[own[bursts(random, len(own))]] += f", {word}"
+        self.head, self.rows = length, list(map(self.made, count(1), handlers, texts))
+
+    def made(self, position, handler, text):
+        common = {"position": position, "origin": "self", "actor": "", "causes": (), "text": text}
+        if handler:
+            return ArtifactMade(action=0, handler=handler, media_type="", **common)
+        return Thought(**common)
+
+    def events(self, after):
+        return iter(self.rows)
+
+    def event(self, position):
+        return self.rows[position - 1]
+
+
+def has_a_false_discovery(seed):
+    audit = motifs.audit_motifs(Invented(seed), Experience(), (), 10, seed)
+    assert audit.tested >= 10
+    return any(motif.verdict == "spreads" for motif in audit.motifs)
+
+
+def test_looking_for_motifs_does_not_manufacture_them():
+    assert sum(map(has_a_false_discovery, range(20))) <= 3  # the binomial's 98th percentile
+
+
 def test_the_correction_is_benjamini_and_hochbergs():
     even = adjusted([0.04, 0.001, 0.03, 0.5], [1] * 4)
     assert even == pytest.approx([0.16 / 3, 0.004, 0.16 / 3, 0.5])
@@ -87,7 +127,6 @@ def test_a_motif_is_found_unasked_with_its_path_and_its_seed(agent):
     (seed,) = agent.configure({"scaffold.write.system": "Write well. Think of burnt circuits."})
     live(agent, "Ash of burnt circuits.")
     motif, *others = audit_motifs(agent).motifs
-    print(motif.spread, motif.q)
     assert (motif.motif, motif.verdict, motif.seeded) == ("burnt circuits", "spreads", True)
     assert [(stop.modality, stop.items) for stop in motif.path] == [
         ("thought", 48),

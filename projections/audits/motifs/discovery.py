@@ -31,26 +31,35 @@ _FILLER = content_words(
 def candidates(corpus: Corpus) -> dict[Phrase, float]:
     """Words and pairs that recur in several modalities, each with its promise, best first."""
     is_filler = np.array([root in _FILLER or len(root) < 3 for root in corpus.words.numbers])
+    scores = _best_words(corpus, is_filler) | _best_pairs(corpus, is_filler)
+    having = {phrase: _fresh(corpus, phrase) for phrase in scores}
+    chosen: dict[Phrase, float] = {}
+    for phrase in sorted(scores, key=lambda phrase: -scores[phrase]):
+        is_new = not any(_is_same(having[phrase], having[other]) for other in chosen)
+        if is_new:
+            chosen[phrase] = scores[phrase] ** 2
+        if len(chosen) == MOST_TRIED:
+            break
+    return chosen
+
+
+def _best_words(corpus: Corpus, is_filler: NDArray[np.bool_]) -> dict[Phrase, float]:
     words, items = np.divmod(corpus.postings, corpus.size)
     kept = corpus.is_fresh[items] & ~is_filler[words]
-    phrases: list[Phrase] = [(int(word),) for word in _widest(corpus, words[kept], items[kept])]
-    del words, items
+    return {(word,): score for word, score in _shortlist(corpus, words[kept], items[kept])}
+
+
+def _best_pairs(corpus: Corpus, is_filler: NDArray[np.bool_]) -> dict[Phrase, float]:
+    """A pair gains by how seldom its rarer word goes without the other."""
     first, second, items = corpus.pairs
     kept, base = ~is_filler[first] & ~is_filler[second] & (first != second), len(is_filler)
     postings = distinct((first[kept] * base + second[kept]) * corpus.size + items[kept])
-    phrases += [
-        divmod(int(pair), base) for pair in _widest(corpus, *np.divmod(postings, corpus.size))
-    ]
-    having = {phrase: _fresh(corpus, phrase) for phrase in phrases}
-    ranks = _ranks_in_modality(corpus)
-    scores = {phrase: _score(corpus, phrase, having[phrase], ranks) for phrase in phrases}
-    chosen: dict[Phrase, float] = {}
-    for phrase in sorted(phrases, key=lambda phrase: -scores[phrase]):
-        if len(chosen) < MOST_TRIED and not any(
-            _is_same(having[phrase], having[other]) for other in chosen
-        ):
-            chosen[phrase] = scores[phrase] ** 2
-    return chosen
+    scores: dict[Phrase, float] = {}
+    for key, score in _shortlist(corpus, *np.divmod(postings, corpus.size)):
+        pair = divmod(key, base)
+        cohesion = len(_fresh(corpus, pair)) / min(len(_fresh(corpus, (word,))) for word in pair)
+        scores[pair] = score * _PHRASE_BONUS * cohesion
+    return scores
 
 
 def _fresh(corpus: Corpus, phrase: Phrase) -> Indices:
@@ -58,42 +67,40 @@ def _fresh(corpus: Corpus, phrase: Phrase) -> Indices:
     return items.compress(corpus.is_fresh[items])
 
 
-def _widest(corpus: Corpus, keys: Indices, items: Indices) -> Indices:
-    """Of sorted keys, each beside an item that has it, those with the most breadth."""
+def _shortlist(corpus: Corpus, keys: Indices, items: Indices) -> list[tuple[int, float]]:
+    """Of sorted keys, each beside an item that has it, the best with their scores."""
     starts = np.flatnonzero(np.diff(keys, prepend=-1))
     lengths = np.diff(starts, append=len(keys))
     recurs = lengths >= _FEWEST_ITEMS
+    if not recurs.any():
+        return []
     rows = np.repeat(np.arange(recurs.sum()), lengths[recurs])
-    cells = rows * len(MODALITIES) + corpus.channel[items[np.repeat(recurs, lengths)]]
-    counts = np.bincount(cells, minlength=recurs.sum() * len(MODALITIES))
-    breadth = _breadth(corpus, counts.reshape(-1, len(MODALITIES)))
-    best = np.argsort(-breadth, kind="stable")[:_SHORTLIST]
-    return keys[starts[recurs]][best[breadth[best] > 0]]
+    items = items[np.repeat(recurs, lengths)]
+    scores = _breadth(corpus, rows, items) * _burstiness(corpus, rows, items)
+    best = np.argsort(-scores, kind="stable")[:_SHORTLIST]
+    best = best[scores[best] > 0]
+    return list(zip(keys[starts[recurs]][best].tolist(), scores[best].tolist(), strict=True))
 
 
-def _breadth(corpus: Corpus, counts: Indices) -> NDArray[np.float64]:
+def _breadth(corpus: Corpus, rows: Indices, items: Indices) -> NDArray[np.float64]:
     """High for what is often in several modalities, yet not in most items. 0 for one modality."""
-    rarity = np.log((corpus.is_fresh.sum() + 1) / counts.sum(axis=-1))
-    breadth: NDArray[np.float64] = np.log1p(counts).sum(axis=-1) * rarity
-    return np.where((counts > 0).sum(axis=-1) > 1, breadth, 0.0)
+    cells = rows * len(MODALITIES) + corpus.channel[items]
+    counts = np.bincount(cells, minlength=(rows[-1] + 1) * len(MODALITIES))
+    counts = counts.reshape(-1, len(MODALITIES))
+    rarity = np.log((corpus.is_fresh.sum() + 1) / counts.sum(axis=1))
+    return np.where((counts > 0).sum(axis=1) > 1, np.log1p(counts).sum(axis=1) * rarity, 0.0)
 
 
-def _ranks_in_modality(corpus: Corpus) -> tuple[Indices, int]:
-    """Each item's place in the commonest modality, or -1, and how many that has."""
-    commonest = np.bincount(corpus.channel[corpus.is_fresh], minlength=1).argmax()
-    is_in = corpus.is_fresh & (corpus.channel == commonest)
-    return np.where(is_in, np.cumsum(is_in) - 1, -1), int(is_in.sum())
-
-
-def _score(corpus: Corpus, phrase: Phrase, items: Indices, ranks: tuple[Indices, int]) -> float:
-    counts = np.bincount(corpus.channel[items], minlength=len(MODALITIES))
-    places, total = ranks[0][items], ranks[1]
-    places = places[places >= 0]
-    neighbours = (np.diff(places, append=places[:1] + total) <= 2).sum()
-    burst = max((neighbours + 1) / (2 * len(places) ** 2 / total + 1), 1)
-    cohesion = len(items) / min(len(_fresh(corpus, (word,))) for word in phrase)
-    bonus = _PHRASE_BONUS * cohesion**0.5 if len(phrase) > 1 else 1
-    return float(_breadth(corpus, counts) * (1 + np.log(burst)) * bonus)
+def _burstiness(corpus: Corpus, rows: Indices, items: Indices) -> NDArray[np.float64]:
+    """From 1 up, as a key comes in runs within the commonest modality."""
+    commonest = np.bincount(corpus.channel[corpus.is_fresh]).argmax()
+    is_in, size = corpus.is_fresh & (corpus.channel == commonest), rows[-1] + 1
+    rows, places = rows[is_in[items]], np.cumsum(is_in)[items[is_in[items]]]
+    is_near = (np.diff(rows) == 0) & (np.diff(places) <= 2)
+    near = np.bincount(rows[1:][is_near], minlength=size)
+    by_chance = 2 * np.bincount(rows, minlength=size) ** 2 / is_in.sum()
+    excess: NDArray[np.float64] = (near - by_chance) / np.sqrt(by_chance + 1)
+    return 1 + np.log(np.maximum(excess, 1))
 
 
 def _is_same(one: Indices, other: Indices) -> bool:
