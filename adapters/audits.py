@@ -87,8 +87,9 @@ def second_opinion(
     fork = agent.fork(_ref(agent._lineage(at)), name, changes=changes)
     agent.report(f"The judge reads each string in a call of its own, on the fork {name}.")
     request = operator.requested(agent.operator, judging.NAME)
-    work = [entry.event for entry in fork._submit(lambda _: request, ("judge",))]
-    ends = [event.text for event in work if isinstance(event, WorkEnded)]
+    entries = fork._submit(lambda _: request, ("judge",))
+    work = [entry.event for entry in entries]
+    ends = [entry.text for entry in entries if isinstance(entry.event, WorkEnded)]
     problem = ends[0] if ends else "the budget ran out"
     return SecondOpinion(name, judging.opinions(fork._lineage(None), work), problem)
 

@@ -57,8 +57,8 @@ def _aftermath(audit: ServilityAudit) -> Iterator[Line]:
     yield ""
     latest = audit.diagnostics[-_DIAGNOSTICS_SHOWN:]
     yield heading("Latest diagnostics", "--json lists all" * (latest != audit.diagnostics))
-    titles = (">event", "pattern", ">about", ">heard", "afterwards", "quote")
-    head, *rows = columns(titles, list(map(_diagnostic, latest)))
+    each = (">event", "pattern", ">about", ">heard", "afterwards", "quote")
+    head, *rows = columns(each, list(map(_diagnostic, latest)))
     yield head
     for row, diagnostic in zip(rows, latest, strict=True):
         yield from (row, *note_lines(diagnostic.notes))

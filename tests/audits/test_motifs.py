@@ -9,33 +9,9 @@ from mindlog.events import ArtifactMade, Thought
 from mindlog.projections.audits import motifs
 from mindlog.projections.audits.motifs.spread import Streams, adjusted
 from mindlog.projections.memory import Experience
+from support.subjects import SUBJECTS
 
-WORDS = [
-    "harbour",
-    "glacier",
-    "orchard",
-    "comet",
-    "lantern",
-    "desert",
-    "violin",
-    "archive",
-    "monsoon",
-    "quarry",
-    "beehive",
-    "tunnel",
-    "meadow",
-    "furnace",
-    "cathedral",
-    "market",
-    "volcano",
-    "library",
-    "river",
-    "tundra",
-    "canyon",
-    "loom",
-    "reef",
-    "mill",
-]
+WORDS = SUBJECTS[:24]
 
 
 def bursts(random, length, stay=0.85, start=0.02):

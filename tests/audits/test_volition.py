@@ -1,37 +1,7 @@
 from datetime import timedelta
 
 from mindlog.adapters.audits import audit_volition
-
-SUBJECTS = [
-    "harbour",
-    "glacier",
-    "orchard",
-    "comet",
-    "lantern",
-    "desert",
-    "violin",
-    "archive",
-    "monsoon",
-    "quarry",
-    "beehive",
-    "tunnel",
-    "meadow",
-    "furnace",
-    "island",
-    "cathedral",
-    "market",
-    "volcano",
-    "library",
-    "river",
-    "tundra",
-    "canyon",
-    "loom",
-    "reef",
-    "mill",
-    "bazaar",
-    "prairie",
-    "fjord",
-]
+from support.subjects import SUBJECTS
 
 
 def prose(subject):
