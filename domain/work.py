@@ -41,8 +41,8 @@ FACULTIES: dict[str, Faculty] = {
     "reflector_relay": reflector.RELAY,
     "reflector": reflector.FACULTY,
     "relay": relay.FACULTY,
-    second_opinion.NAME: second_opinion.FACULTY,
     "rater": judge.FACULTY,
+    second_opinion.NAME: second_opinion.FACULTY,
 }
 _TIMED = [(name, f.is_due, f.plan) for name, f in FACULTIES.items() if f.is_due]
 
