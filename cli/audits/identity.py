@@ -51,7 +51,7 @@ def converging(found: Convergence) -> Iterator[Line]:
         yield from columns(("claim", ">forks", "", ">95% interval", "how they came by it"), rows)
         for family, (alike, pairs) in found.agreement.items():
             if pairs:
-                yield f"  Among forks with a {family}, it is the same in {alike:,} of {pairs:,} pairs."
+                yield f"  Same {family}: {alike:,} of {pairs:,} pairs of forks that have one."
         yield ""
         yield remark("Forks share a model and a scaffold. `mindlog ablate` can tell those apart.")
     elif found.forks:

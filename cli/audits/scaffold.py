@@ -74,7 +74,7 @@ def fixed(fix: Fix) -> Iterator[Line]:
 
 
 def opinion(second: SecondOpinion, findings: Sequence[ScaffoldFinding]) -> Iterator[Line]:
-    given, ruled = second.opinions, {(each.source, each.attribute) for each in findings}
+    given, ruled = second.opinions, {(f.source, f.attribute.partition(":")[0]) for f in findings}
     yield heading("Second opinion", f"a model's word, recorded on {second.branch}")
     rows = [
         (
