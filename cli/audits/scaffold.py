@@ -97,6 +97,8 @@ def opinion_summary(second: SecondOpinion) -> Iterator[Line]:
         f"  The model judged {given.judged:,} of {counted(given.asked, 'string')}, with "
         f"{counted(len(given.findings), 'finding')}; {given.misquoted:,} more misquoted the string."
     )
+    if given.judged < given.asked:
+        yield "  The other strings got no readable reply, so it says nothing of them."
     if second.problem:
         yield Styled(f"  It stopped early: {one_line(second.problem)}", "bad")
 
