@@ -1,6 +1,7 @@
 """The demo: a history that was recorded from a real model, in a store of its own."""
 
 import gzip
+from io import BytesIO
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -16,8 +17,7 @@ DEFAULT_STORE = "mindlog-demo"
 
 
 def import_fixture(name: str, store: StorePath) -> None:
-    with gzip.open(FIXTURES / f"{name}.jsonl.gz") as file:
-        api.import_export(file, store)
+    api.import_export(_fixture(name), store)
 
 
 def load_demo(store: StorePath = None) -> Agent:
@@ -30,9 +30,12 @@ def load_demo(store: StorePath = None) -> Agent:
 
 
 def _is_the_demos(store: StorePath) -> bool:
-    with gzip.open(FIXTURES / "demo.jsonl.gz") as file:
-        _, _, first_hash = next(iter(ExportReader(file, "the demo")))
+    _, _, first_hash = next(iter(ExportReader(_fixture("demo"), "the demo")))
     try:
         return api.open_agent(store).show(1).hash == first_hash
     except MindlogError:
         return False
+
+
+def _fixture(name: str) -> BytesIO:
+    return BytesIO(gzip.decompress((FIXTURES / f"{name}.jsonl.gz").read_bytes()))

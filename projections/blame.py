@@ -11,6 +11,7 @@ from mindlog.events import Event, MemoryWritten, Origin, Reply
 from mindlog.projections.echoes import Echo, Echoes, Exposure
 from mindlog.projections.entries import Entries, Note
 from mindlog.projections.history import text_at
+from mindlog.projections.wording import content_words
 
 UNTRACED = "untraced"
 _FROM_OUTSIDE = ("world", "peer", "operator")
@@ -147,6 +148,8 @@ def _ancestry(entries: Entries, echoes: Echoes, start: Event, traced: set[int]) 
 
 
 def _newly_in_view(entries: Entries, echoes: Echoes, event: Event) -> list[int]:
+    """Outside text; and recalled memories, of which every turn has some, if it took them up."""
+    own = content_words(text_at(entries.history, event.position))
     is_cited_writing = isinstance(event, Reply) or event.kind == "artifact.made"
     request = echoes.request_of(event) if is_cited_writing else None
     sources = {span.position for part in request.parts for span in part.spans} if request else ()
@@ -154,5 +157,5 @@ def _newly_in_view(entries: Entries, echoes: Echoes, event: Event) -> list[int]:
         source.position
         for source in map(entries.history.event, sorted(sources))
         if (source.origin in _FROM_OUTSIDE and source.kind != "scaffold.set")
-        or isinstance(source, MemoryWritten)
+        or (isinstance(source, MemoryWritten) and len(content_words(source.text) & own) > 1)
     ]

@@ -108,7 +108,8 @@ class Echoes:
         is_distinct = bool(carried) and phrase.count(" ") > 2
         best, found = (False, 0, 0), None
         for source, seen in self.in_view(request).items() if request else ():
-            if len(carried & content_words(seen)) < min(needed, len(carried)):
+            folded = seen.casefold()  # a stem is the start of its word, so this is a quick sieve
+            if sum(word in folded or word == "not" for word in carried) < min(needed, len(carried)):
                 continue
             for sentence in _sentences(seen):
                 shared = len(carried & content_words(sentence))

@@ -18,7 +18,9 @@ class WordIndex:
 
     def __init__(self, text_at: Callable[[int], str]) -> None:
         self._text_at = text_at
-        self._postings: dict[str, deque[int]] = defaultdict(lambda: deque([], _LATEST_FOR_A_WORD))
+        self._postings: dict[str, deque[int]] = defaultdict(
+            lambda: deque(maxlen=_LATEST_FOR_A_WORD)
+        )
         self._sizes: dict[int, int] = {}
 
     def add(self, positions: Iterable[int]) -> None:
