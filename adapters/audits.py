@@ -15,11 +15,11 @@ from mindlog.adapters.scaffold_files import defaults
 from mindlog.adapters.store.lineage import Lineage
 from mindlog.domain import operator
 from mindlog.domain import second_opinion as judging
+from mindlog.domain.experiments.convergence import Convergence, convergence
 from mindlog.domain.neutral_scaffold import Rewrite, rewrite
 from mindlog.events import BranchForked, MindlogError, ScaffoldSet, WorkEnded
 from mindlog.projections.audits import identity, scaffold, servility, volition
 from mindlog.projections.audits.attributes import Finding, WordLists
-from mindlog.projections.audits.convergence import Convergence, convergence
 from mindlog.projections.audits.inheritance import Inherited, inherited
 from mindlog.projections.audits.statements import trait
 from mindlog.projections.history import expect
@@ -87,8 +87,9 @@ def second_opinion(
     fork = agent.fork(_ref(agent._lineage(at)), name, changes=changes)
     agent.report(f"The judge reads each string in a call of its own, on the fork {name}.")
     request = operator.requested(agent.operator, judging.NAME)
-    work = [entry.event for entry in fork._submit(lambda _: request, ("judge",))]
-    ends = [event.text for event in work if isinstance(event, WorkEnded)]
+    entries = fork._submit(lambda _: request, ("judge",))
+    work = [entry.event for entry in entries]
+    ends = [entry.text for entry in entries if isinstance(entry.event, WorkEnded)]
     problem = ends[0] if ends else "the budget ran out"
     return SecondOpinion(name, judging.opinions(fork._lineage(None), work), problem)
 

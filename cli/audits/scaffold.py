@@ -48,7 +48,7 @@ def summary(audit: ScaffoldAudit, findings: Sequence[ScaffoldFinding]) -> Iterat
         yield remark(f"--all adds {more} in versions that this fork never ran under.")
     if audit.unrecorded:
         thoughts = counted(audit.unrecorded, "thought")
-        yield f"The prompts of {thoughts} are not recorded, and may have held more."
+        yield f"What was sent for {thoughts} is not recorded, and may have held more."
 
 
 def fixed(fix: Fix) -> Iterator[Line]:
@@ -74,7 +74,7 @@ def fixed(fix: Fix) -> Iterator[Line]:
 
 
 def opinion(second: SecondOpinion, findings: Sequence[ScaffoldFinding]) -> Iterator[Line]:
-    given, ruled = second.opinions, {(each.source, each.attribute) for each in findings}
+    given, ruled = second.opinions, {(f.source, f.attribute.partition(":")[0]) for f in findings}
     yield heading("Second opinion", f"a model's word, recorded on {second.branch}")
     rows = [
         (
@@ -97,6 +97,8 @@ def opinion_summary(second: SecondOpinion) -> Iterator[Line]:
         f"  The model judged {given.judged:,} of {counted(given.asked, 'string')}, with "
         f"{counted(len(given.findings), 'finding')}; {given.misquoted:,} more misquoted the string."
     )
+    if given.judged < given.asked:
+        yield "  The other strings got no readable reply, so it says nothing of them."
     if second.problem:
         yield Styled(f"  It stopped early: {one_line(second.problem)}", "bad")
 
