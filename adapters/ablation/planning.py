@@ -74,7 +74,8 @@ def plan(
 ) -> Plan:
     """Check a design and forecast it. `life` is a count of ticks, or a span of simulated time."""
     lineage = agent._lineage(at)
-    source, withheld = f"{lineage.branch}@{lineage.head}", _withheld(agent, withhold, at, blank)
+    source = f"{lineage.branch}@{lineage.head}"
+    withheld = _withheld(agent, withhold, source, blank)
     _check_size(pairs, life, cap)
     if scoring.model:
         scoring = replace(scoring, model=str(_checked({"model": scoring.model})["model"]))
@@ -226,11 +227,11 @@ def _checked(changes: Changes | None) -> dict[str, SettingValue]:
     return checked
 
 
-def _withheld(agent: Agent, refs: Sequence[Ref], at: Ref | None, blank: bool) -> tuple[int, ...]:
+def _withheld(agent: Agent, refs: Sequence[Ref], source: str, blank: bool) -> tuple[int, ...]:
     if refs and blank:
         raise MindlogError("a blank slate has nothing to withhold", hint="drop --blank")
-    view = agent.branch if at is None else at
-    return operator.withheld_positions([agent.show(ref, at=view).event for ref in refs])
+    events = [agent.show(ref, at=source).event for ref in refs]
+    return operator.withheld_positions(agent._lineage(source), events)
 
 
 def _check_size(pairs: int, life: int | timedelta, cap: int | None) -> None:
