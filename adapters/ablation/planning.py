@@ -13,7 +13,6 @@ from mindlog.adapters.ablation.records import experiment, id_for
 from mindlog.adapters.ablation.watch import check_cap
 from mindlog.adapters.agent import Agent
 from mindlog.adapters.branching import Changes, chosen_seed
-from mindlog.adapters.models.pool import pin_files
 from mindlog.adapters.reading import Ref
 from mindlog.adapters.scaffold_files import defaults
 from mindlog.adapters.store.journal import Journal
@@ -78,10 +77,10 @@ def plan(
     withheld = _withheld(agent, withhold, source, blank)
     _check_size(pairs, life, cap)
     if scoring.model:
-        scoring = replace(scoring, model=str(_checked({"model": scoring.model})["model"]))
-    arms = [Arm(CONTROL), Arm(CHANGED, _checked(changes), tuple(lines), withheld)]
+        scoring = replace(scoring, model=str(_checked(agent, {"model": scoring.model})["model"]))
+    arms = [Arm(CONTROL), Arm(CHANGED, _checked(agent, changes), tuple(lines), withheld)]
     if placebo or placebo_lines:
-        arms.append(Arm(PLACEBO, _checked(placebo), tuple(placebo_lines)))
+        arms.append(Arm(PLACEBO, _checked(agent, placebo), tuple(placebo_lines)))
     held = () if blank else forecast.inherited(lineage, Mind(lineage.state(), lineage), scoring)
     design = ExperimentDesigned(
         origin="operator",
@@ -99,7 +98,7 @@ def plan(
         text=question,
     )
     draft = Plan(
-        _new_id(agent, name), design, Arm("", _checked(given), tuple(given_lines)), (*say,)
+        _new_id(agent, name), design, Arm("", _checked(agent, given), tuple(given_lines)), (*say,)
     )
     return _forecast(agent, _neutralising(agent, draft) if neutralise else draft, cap)
 
@@ -217,10 +216,10 @@ def _stage_arm(
     return position
 
 
-def _checked(changes: Changes | None) -> dict[str, SettingValue]:
+def _checked(agent: Agent, changes: Changes | None) -> dict[str, SettingValue]:
     checked = {
         key: value if key.startswith("scaffold.") else parse_setting(key, value)
-        for key, value in pin_files(changes or {}).items()
+        for key, value in agent._checked(changes or {}).items()
     }
     if checked.get("outward"):
         raise MindlogError("a trial never reaches outward", hint="leave `outward` off")

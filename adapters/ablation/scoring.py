@@ -12,7 +12,6 @@ from mindlog.adapters.ablation.records import Trial, all_answers, design_point, 
 from mindlog.adapters.ablation.trials import own_events
 from mindlog.adapters.ablation.watch import Watch, in_turn, set_cap
 from mindlog.adapters.agent import Agent
-from mindlog.adapters.models.pool import pin_files
 from mindlog.domain.experiments.ablation import forecast, traits
 from mindlog.domain.experiments.ablation.forecast import Cost, Leading
 from mindlog.domain.experiments.ablation.results import arm_result, compare
@@ -46,7 +45,7 @@ def rescore(
     if ratings is not None and scoring.method != "ratings":
         scoring = traits.by_raters(scoring)
     if scoring.model:
-        scoring = replace(scoring, model=str(pin_files({"model": scoring.model})["model"]))
+        scoring = replace(scoring, model=str(agent._checked({"model": scoring.model})["model"]))
     if cap is None and (cost := scoring_cost(agent, name, scoring)).paid:
         cap = watch.spent() + CAP_MARGIN * cost.tokens
     set_cap(agent, found, cap)
