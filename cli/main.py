@@ -34,6 +34,7 @@ COMMANDS = {
         "memory",
         "chronicle",
         "artifacts",
+        "view",
     ),
     "Who caused it": ("why", "impact", "blame", "annotate"),
     "History": ("replay", "fork", "branches", "diff", "ask", "verify", "export", "import"),
