@@ -1,0 +1,73 @@
+"""The findings and the events that they cite, in one file that loads and runs nothing."""
+
+from base64 import b64encode
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from mindlog import Agent, Entry, MindlogError
+from mindlog.adapters.files import replacing
+from mindlog.cli.viewer import views
+from mindlog.cli.viewer.vantage import Source, Vantage
+
+_ARTIFACTS = 12
+_LARGEST_FILE = 2 * 2**20
+
+
+class Reported(Vantage):
+    """Takes note of each event that is cited, for the appendix."""
+
+    is_report = True
+
+    def __init__(self, source: Source, ref: str) -> None:
+        super().__init__(source, ref)
+        self._cited: dict[str, Entry] = {}
+
+    def url(self, page: str, **arguments: Any) -> str:
+        return ""
+
+    def event_url(self, entry: Entry, mark: tuple[int, int] | None = None) -> str:
+        self._cited[self.anchor(entry)] = entry
+        return f"#{self.anchor(entry)}"
+
+    def file_url(self, entry: Entry) -> str:
+        _, media_type, contents = self.file_of(entry.position)
+        if len(contents) > _LARGEST_FILE:
+            return ""
+        return f"data:{media_type};base64,{b64encode(contents).decode()}"
+
+    def anchor(self, entry: Entry) -> str:
+        return f"event-{self.name_of(entry)}"
+
+    def cited(self) -> list[Entry]:
+        """With all that triggered them and the notes on them, so that no link leads nowhere."""
+        waiting = list(self._cited.values())
+        while waiting:
+            entry = waiting.pop()
+            for position in (*entry.event.causes, *(note.position for note in entry.notes)):
+                other = self.near(entry, position)
+                if self.anchor(other) not in self._cited:
+                    self.event_url(other)
+                    waiting.append(other)
+        return sorted(self._cited.values(), key=lambda e: (not self.holds(e), e.position))
+
+
+def report(agent: Agent, *, at: str | None = None) -> str:
+    lineage = agent._lineage(at)
+    v = Reported(Source(agent), f"{lineage.branch}@{lineage.head}")
+    style = files("mindlog.cli.viewer").joinpath("static/viewer.css").read_text(encoding="utf-8")
+    values = views.overview(v, artifacts=_ARTIFACTS)
+    return v.render("report", style=Markup(style), version=version("mindlog"), **values)
+
+
+def write_report(agent: Agent, path: Path, *, at: str | None = None) -> None:
+    if path.resolve().is_relative_to(agent.store.path.resolve()):
+        raise MindlogError(f"{path} is inside the store", hint="write to another folder")
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise MindlogError(f"{path} is not named as a web page", hint="try --out report.html")
+    page = report(agent, at=at)
+    with replacing(path) as file:
+        file.write(page.encode())

@@ -1,0 +1,130 @@
+"""One point in one history, as the templates see it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from itertools import islice
+from threading import Lock
+from typing import Any, TypeVar
+
+import msgspec
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from mindlog import Agent, Entry
+from mindlog.adapters.artifact_files import files_of
+from mindlog.adapters.series import Survey
+from mindlog.cli import rendering
+from mindlog.cli.terminal import one_line
+from mindlog.cli.viewer import charts
+from mindlog.events import ArtifactMade
+from mindlog.events.base import ORIGINS
+from mindlog.projections.blame import shares
+from mindlog.projections.entries import Entries
+from mindlog.projections.history import expect
+from mindlog.projections.timeline import Catalogue, Selection
+
+T = TypeVar("T")
+
+_RESULTS_KEPT = 64
+_PICTURES = ("image/svg+xml", "image/png", "image/jpeg", "image/webp")
+
+TEMPLATES = Environment(
+    loader=PackageLoader("mindlog.cli.viewer"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.globals.update(charts=charts, ORIGINS=ORIGINS, PICTURES=_PICTURES)
+TEMPLATES.filters.update(
+    at=lambda positions, vantage: list(map(vantage.at, positions)),
+    counted=rendering.counted,
+    details=rendering.details,
+    duration=rendering.duration,
+    json=lambda value: msgspec.json.encode(value).decode(),
+    number="{:,}".format,
+    one_line=one_line,
+    percent="{:.0%}".format,
+    setting=rendering.setting_text,
+    shares=shares,
+    when=lambda time: rendering.timestamp(time).replace("T", " "),
+)
+
+
+class Source:
+    """A store, with the results that took long to compute."""
+
+    def __init__(self, agent: Agent) -> None:
+        self.agent, self.survey = agent, Survey(agent.store)
+        self._results: dict[Hashable, Any] = {}
+        self._lock = Lock()
+
+    def kept(self, key: Hashable, compute: Callable[[], T]) -> T:
+        with self._lock:
+            result: T | None = self._results.pop(key, None)
+        result = compute() if result is None else result
+        with self._lock:
+            self._results[key] = result
+            if len(self._results) > _RESULTS_KEPT:
+                del self._results[next(iter(self._results))]
+        return result
+
+
+class Vantage(ABC):
+    """`point` names the position, and `ref` names it too unless the head is followed."""
+
+    is_report = False
+
+    def __init__(self, source: Source, ref: str) -> None:
+        self.source, self.lineage = source, source.agent._lineage(ref)
+        self.branch, self.head = self.lineage.branch, self.lineage.head
+        self.agent, self.entries = source.agent.on(self.branch), Entries(self.lineage)
+        self.point, self.is_live = f"{self.branch}@{self.head}", ref == self.branch
+        self.ref = self.branch if self.is_live else self.point
+
+    @abstractmethod
+    def url(self, page: str, **arguments: Any) -> str:
+        """Empty where there is no such page."""
+
+    @abstractmethod
+    def event_url(self, entry: Entry, mark: tuple[int, int] | None = None) -> str: ...
+
+    @abstractmethod
+    def file_url(self, entry: Entry) -> str: ...
+
+    def render(self, template: str, **values: Any) -> str:
+        return TEMPLATES.get_template(f"{template}.html").render(v=self, **values)
+
+    def at(self, position: int, branch: str = "") -> Entry:
+        if branch in ("", self.branch):
+            return self.entries.at(position)
+        return self.agent.show(f"{branch}@{position}")
+
+    def near(self, entry: Entry, position: int) -> Entry:
+        """An event that the entry cites, in whichever history that is."""
+        return self.at(position, "" if self.holds(entry) else entry.event.branch)
+
+    def holds(self, entry: Entry) -> bool:
+        position = entry.position
+        return position <= self.head and self.lineage.owner(position) == entry.event.branch
+
+    def name_of(self, entry: Entry) -> str:
+        """A REF that can be pasted into a command."""
+        return str(entry.position) if self.holds(entry) else f"{entry.event.branch}@{entry.position}"
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return self.source.survey.catalogue(self.lineage)
+
+    def positions(self, *kinds: str) -> list[int]:
+        return list(self.catalogue.newest_first(Selection(0, self.head, kinds)))[::-1]
+
+    def latest(self, count: int, selection: Selection) -> list[Entry]:
+        return list(map(self.at, islice(self.catalogue.newest_first(selection), count)))
+
+    def file_of(self, position: int) -> tuple[str, str, bytes]:
+        """Name, media type and contents. A media type that is not known is not passed on."""
+        artifact = expect(self.lineage, position, ArtifactMade)
+        name, contents = next(iter(files_of(self.lineage, artifact).items()))
+        is_known = not name.endswith((".txt", ".bin"))
+        return name, artifact.media_type if is_known else "application/octet-stream", contents
