@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SOURCE := adapters cli domain events projections
 
-.PHONY: run test lint
+.PHONY: run test lint docs bench
 
 run: .venv/installed
 	@$(BIN)/mindlog run --ticks 12 --fast
@@ -16,14 +17,23 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
+docs: .venv/installed-dev
+	$(BIN)/python tests/support/references.py
+
+bench: .venv/installed-dev
+	$(BIN)/python -m pip install --quiet --editable '.[bench]'
+	$(BIN)/python tests/benchmarks/run.py
+
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mindlog needs Python 3.11 or later: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
+	@$(BIN)/python -m compileall -q $(SOURCE)
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@$(BIN)/python -m compileall -q $(SOURCE)
 	@touch .venv/installed $@

@@ -37,8 +37,18 @@ COMMANDS = {
         "view",
     ),
     "Who caused it": ("why", "impact", "blame", "annotate"),
-    "History": ("replay", "fork", "branches", "diff", "ask", "verify", "export", "import"),
-    "Audit": ("lint", "probe"),
+    "History": (
+        "replay",
+        "fork",
+        "branches",
+        "diff",
+        "ask",
+        "verify",
+        "export",
+        "import",
+        "redact",
+    ),
+    "Audit": ("audit", "lint", "ablate", "probe"),
     "Serve": ("mcp",),
 }
 

@@ -10,7 +10,9 @@ from mindlog.domain import (
     interview,
     reflector,
     relay,
+    second_opinion,
 )
+from mindlog.domain.experiments.ablation import judge
 from mindlog.domain.faculty import Faculty, began
 from mindlog.domain.job import Job, Pending, Stop
 from mindlog.domain.mind import Mind
@@ -22,6 +24,7 @@ from mindlog.events import (
     OperatorAsked,
     OperatorChatted,
     OperatorRequested,
+    Span,
     WorkBegan,
     WorkEnded,
 )
@@ -38,6 +41,8 @@ FACULTIES: dict[str, Faculty] = {
     "reflector_relay": reflector.RELAY,
     "reflector": reflector.FACULTY,
     "relay": relay.FACULTY,
+    "rater": judge.FACULTY,
+    second_opinion.NAME: second_opinion.FACULTY,
 }
 _TIMED = [(name, f.is_due, f.plan) for name, f in FACULTIES.items() if f.is_due]
 
@@ -94,7 +99,8 @@ def is_under_way(mind: Mind, source: int) -> bool:
 
 
 def _work(mind: Mind, opener: WorkBegan) -> WorkEnded:
-    job, result, outcome, text = Job(mind, opener), None, "ok", ""
+    job, result, outcome = Job(mind, opener), None, "ok"
+    text: Span | str = ""
     try:
         if opener.faculty not in FACULTIES:
             raise Stop("failed", "there is no such faculty")

@@ -19,7 +19,6 @@ from eventsourcing.persistence import (
     InfrastructureFactory,
     IntegrityError,
     Notification,
-    OperationalError,
     ProcessRecorder,
     StoredEvent,
     Subscription,
@@ -28,6 +27,7 @@ from eventsourcing.persistence import (
 )
 from eventsourcing.utils import Environment, EnvType, resolve_topic
 
+from mindlog.adapters.store.errors import FOLDER_HINT, StoreError
 from mindlog.adapters.store.lmdb_files import Database, open_database, translated_errors
 
 _LAST_VERSION = 2**63
@@ -63,7 +63,7 @@ class LmdbAggregateRecorder(LmdbRecorder, AggregateRecorder):
             )
             for stored in stored_events
         ]
-        with translated_errors(), self.database.env.begin(write=True) as txn:
+        with translated_errors(), self.database.writing() as txn:
             _, added = txn.cursor(self._table).putmulti(rows, overwrite=False)
             if added < len(rows):
                 raise IntegrityError("an event with that stream and version is already recorded")
@@ -99,8 +99,18 @@ class LmdbAggregateRecorder(LmdbRecorder, AggregateRecorder):
                         StoredEvent(originator_id, version, topic.decode(errors="replace"), state)
                     )
         except lmdb.Error as error:
-            raise OperationalError(str(error)) from error
+            raise StoreError(error, FOLDER_HINT) from error
         return selected
+
+    def last_versions(self, streams: Sequence[str]) -> list[int]:
+        """Where each stream ends, at one instant."""
+        versions = []
+        with translated_errors(), self.database.env.begin() as txn:
+            for prefix in map(_stream_prefix, streams):
+                rows = _rows_from(txn.cursor(self._table), prefix + _LAST_VERSION.to_bytes(8), True)
+                key, _ = next(rows, (b"", b""))
+                versions.append(int.from_bytes(key[-8:]) if key.startswith(prefix) else 0)
+        return versions
 
 
 def _rows_from(cursor: lmdb.Cursor, key: bytes, desc: bool) -> Iterator[tuple[Any, Any]]:
@@ -181,7 +191,7 @@ class LmdbSubscription(Subscription[ApplicationRecorder]):
 
 class LmdbTrackingRecorder(LmdbRecorder, TrackingRecorder):
     def insert_tracking(self, tracking: Tracking) -> None:
-        with translated_errors(), self.database.env.begin(write=True) as txn:
+        with translated_errors(), self.database.writing() as txn:
             self._track(txn, tracking)
 
     def max_tracking_id(self, application_name: str) -> int | None:

@@ -1,0 +1,198 @@
+"""Plain chat messages, and the few more fields by which a home-made loop can say what it knows."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from functools import partial, reduce
+from pathlib import PurePath
+from typing import Any
+
+from mindlog.adapters.importers import conversation, selfhood, turns
+from mindlog.adapters.importers.conversation import Conversation, likeness, part_of
+from mindlog.adapters.importers.messages import (
+    Message,
+    is_message,
+    read_message,
+    reply_in,
+    tool_descriptions,
+)
+from mindlog.adapters.importers.past import Format, Past, Steps, mark_of
+from mindlog.adapters.importers.rows import (
+    Fields,
+    File,
+    Row,
+    as_text,
+    fields,
+    first,
+    items,
+    time_of,
+    word,
+)
+from mindlog.adapters.importers.scribe import Causes, Scribe, Spans
+from mindlog.events import Origin, Part, Span
+from mindlog.events.base import ORIGINS
+
+_LISTS = ("messages", "conversation", "conversations", "history", "chat", "contents", "input")
+_READ = frozenset({*_LISTS, "system", "tools", "model", "request", "response"})
+_TIMES = ("time", "timestamp", "created_at", "created")
+_MOST_NEW_PARTS = 100_000
+_TOOL_OUTPUT = ("<returncode>", "<tool_response>", "<tool_result>")
+
+
+def preamble(request: Fields) -> list[Fields]:
+    """What a request puts before its messages, as messages."""
+    tools = [
+        {"role": "system", "name": f"tool.{name}", "content": text}
+        for name, text in tool_descriptions(request.get("tools"))
+    ]
+    system = request.get("system")
+    return [*tools, {"role": "system", "content": system}] if system else tools
+
+
+def _message_in(value: Any) -> Fields:
+    raw = reply_in(fields(value))
+    return raw if is_message(raw) else {}
+
+
+def _wrapper(value: Any) -> Fields:
+    return fields(fields(value).get("request")) or fields(value)
+
+
+def _list_in(value: Any) -> list[Any]:
+    """The messages of a row that is a whole conversation."""
+    wrapper = _wrapper(value)
+    for listed in (value, *(wrapper.get(key) for key in _LISTS)):
+        if any(map(_message_in, items(listed))):
+            return [
+                *preamble(wrapper),
+                *items(listed),
+                *filter(_message_in, [fields(value).get("response")]),
+            ]
+    return []
+
+
+def _next_mark(mark: int, value: Any) -> int:
+    raw = _message_in(value)
+    said = likeness(read_message(raw)) if raw else as_text(value)
+    return mark_of(mark, said, time_of(first(raw, *_TIMES)))
+
+
+def _read(files: Sequence[File]) -> Iterator[Past]:
+    for file in files:
+        marks = array("Q", [0])
+        for row in file.rows():
+            for value in [] if row.raw else _list_in(row.value) or [row.value]:
+                marks.append(_next_mark(marks[-1], value))
+        yield Past(PurePath(file.name).stem, file.name, marks[1:], partial(_write, file))
+
+
+def _write(file: File, scribe: Scribe) -> Steps:
+    chat = _Chat(scribe)
+    for row in file.rows():
+        if listed := _list_in(row.value):
+            yield from chat.take_list(row, listed)
+        else:
+            yield from chat.take(row)
+
+
+class _Chat:
+    def __init__(self, scribe: Scribe) -> None:
+        self._scribe, self._conversation = scribe, Conversation(scribe)
+        self._model = ""
+        self._last_length = self._last_mark = 0
+
+    def take_list(self, row: Row, listed: list[Any]) -> Steps:
+        """A list that begins with the whole of the last one goes on with it."""
+        wrapper, shared = _wrapper(row.value), self._last_length
+        self._scribe.move_to(row)
+        if unread := sorted(wrapper.keys() - _READ):
+            self._scribe.gap(
+                f"fields beside the messages ({word(', '.join(unread))}), left in the file"
+            )
+        if not shared or reduce(_next_mark, listed[:shared], 0) != self._last_mark:
+            self._conversation, shared = Conversation(self._scribe), 0
+        self._last_length, self._last_mark = len(listed), reduce(_next_mark, listed, 0)
+        self._model = word(wrapper.get("model"))
+        for number, value in enumerate(listed[shared:], shared + 1 - len(preamble(wrapper))):
+            yield from self.take(Row(row.file, row.number or max(number, 0) or None, value))
+
+    def take(self, row: Row) -> Steps:
+        raw = _message_in(row.value)
+        time = time_of(first(raw, *_TIMES))
+        yield time
+        if not self._scribe.move_to(row, time):
+            return
+        if not raw:
+            self._scribe.gap("a row that is not a message, kept as text")
+            self._scribe.note("row", as_text(row.value))
+            return
+        if time is None and first(raw, *_TIMES):
+            self._scribe.gap("a time that cannot be read, left out")
+        message = read_message(raw)
+        part = part_of(message, self._written(raw, message))
+        if part.spans and message.role != "memory":
+            self._conversation.new.append(part)
+        if part.spans and (name := word(raw.get("id"))):
+            self._scribe.shelf.put(("id", name), part)
+
+    def _written(self, raw: Fields, message: Message) -> Spans:
+        scribe, name = self._scribe, word(raw.get("name")) or message.role
+        causes = tuple(part.spans[0].position for part in self._cited(raw.get("causes")))
+        origin = self._origin(raw, message)
+        if message.role == "memory":
+            return turns.remember(scribe, message.text, causes, origin, name)
+        if message.role == "identity":
+            if selfhood.is_new_version(scribe, message.text, causes):
+                whole = selfhood.Line(message.text, origin, name, causes)
+                selfhood.revise(scribe, whole.lines(), whole)
+            return ()
+        if message.role == "assistant" and origin == "self":
+            spans = conversation.reply(scribe, message, self._asked(raw, message, causes))
+            scribe.shelf.put(("thought", message.text.strip()), spans[0])
+            return spans
+        spans = tuple(span for each in message.results for span in turns.finish(scribe, each)[0])
+        for call in message.calls:
+            spans += scribe.note(call.name, call.input, origin)
+        if origin == "self" and (thought := scribe.shelf.get(("thought", message.text.strip()))):
+            spans += (Span(*thought),)
+        elif message.text:
+            spans += scribe.said(origin, name, message.text, causes)
+        return spans + turns.keep_the_rest(scribe, message)
+
+    def _asked(self, raw: Fields, message: Message, causes: Causes) -> Causes:
+        """The request behind a reply, if what it held is known."""
+        model = message.model or self._model
+        if "saw" in raw:
+            parts = self._cited(raw["saw"])
+            return (conversation.request(self._scribe, parts, model, causes),) if parts else causes
+        so_far = self._conversation
+        if len(so_far.new) > _MOST_NEW_PARTS:
+            self._scribe.gap("a reply to more messages than a request can list")
+            return causes
+        return (so_far.request(model, causes),) if so_far.kept or so_far.new else causes
+
+    def _cited(self, ids: Any) -> list[Part]:
+        parts = []
+        for name in filter(None, map(word, items(ids) or [ids])):
+            if known := self._scribe.shelf.get(("id", name)):
+                parts.append(Part(known[0], tuple(Span(*span) for span in known[1])))
+            else:
+                self._scribe.gap("an id that no earlier row has")
+        return parts
+
+    def _origin(self, raw: Fields, message: Message) -> Origin:
+        if (stated := word(raw.get("origin")).strip().lower()) in ORIGINS:
+            return stated
+        if stated:
+            self._scribe.gap("an origin that mindlog does not have, passed over")
+        if message.role == "user" and message.text.startswith(_TOOL_OUTPUT):
+            return "world"
+        usual: dict[str, Origin] = {"system": "scaffold", "assistant": "self"}
+        return self._scribe.origins.get(message.role) or usual.get(message.role, "unknown")
+
+
+FORMAT = Format(
+    "chat",
+    lambda row: bool(_list_in(row.value) or _message_in(row.value)),
+    _read,
+    "who wrote the user turns, times and causes, except where a row states them",
+)
