@@ -10,6 +10,7 @@ from math import ceil
 from typing import Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mindlog.events import Origin
 from mindlog.events.base import ORIGINS
@@ -30,11 +31,13 @@ _MACHINERY = (
     "memory.recalled",
     "memory.staged",
     "model.loaded",
+    "model.replied",
     "model.requested",
     "ranking.made",
     "work.began",
     "work.ended",
 )
+_SPEAKERS = ("chat", "interview", "relay", "successor")
 _MOST_BUCKETS = 128
 _SHORTEST_TIMED = 30 * SECOND
 _WIDTHS = (
@@ -58,9 +61,8 @@ class Selection(Struct, frozen=True):
     story: bool = False
 
     def takes(self, origin: Origin, kind: str) -> bool:
-        # Replies of the agent itself include its side of a chat, which no other event holds.
-        is_machinery = kind in _MACHINERY or (kind == "model.replied" and origin != "self")
-        return origin in self.origins and kind in self.kinds and not (self.story and is_machinery)
+        is_hidden = self.story and kind in _MACHINERY
+        return origin in self.origins and kind in self.kinds and not is_hidden
 
 
 class Bucket(Struct, frozen=True):
@@ -136,11 +138,23 @@ class Catalogue:
                 yield key, positions, indexes
 
 
-def page(entries: Entries, positions: Iterator[int], size: int, containing: str = "") -> Page:
+def page(
+    entries: Entries, catalogue: Catalogue, selection: Selection, size: int, containing: str = ""
+) -> Page:
     """A search stops after a bounded stretch, so a page may be short and still have a `rest`."""
-    needle = containing.casefold()
-    read = map(entries.at, islice(positions, _MOST_SEARCHED))
-    found = (e for e in read if needle in f"{getattr(e.event, 'name', '')} {e.text}".casefold())
+    positions, needle = catalogue.newest_first(selection), containing.casefold()
+    if selection.story:  # the index cannot tell the agent's side of a talk from other replies
+        replies = replace(selection, kinds=("model.replied",), story=False)
+        positions = iter(heapq.merge(positions, catalogue.newest_first(replies), reverse=True))
+
+    def is_wanted(entry: Entry) -> bool:
+        event = entry.event
+        is_spoken = event.actor in _SPEAKERS or event.imported
+        if selection.story and event.kind in _MACHINERY and not is_spoken:
+            return False
+        return needle in f"{getattr(event, 'name', '')} {entry.text}".casefold()
+
+    found = filter(is_wanted, map(entries.at, islice(positions, _MOST_SEARCHED)))
     return Page(list(islice(found, size)), next(positions, 0))
 
 

@@ -1,5 +1,6 @@
 """The viewer's pages. Each URL begins with a REF: a branch, or a point in its history."""
 
+from collections import Counter
 from io import BytesIO
 from typing import Any
 
@@ -10,18 +11,19 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.utils import redirect
 
 from mindlog import Agent, Entry, MindlogError
-from mindlog.cli.commands.branches import _tree
-from mindlog.cli.commands.why import _TRIGGERS
-from mindlog.cli.viewer import views
+from mindlog.cli.commands.branches import _owners, _tree
+from mindlog.cli.viewer import findings, views
+from mindlog.cli.viewer.source import Source
+from mindlog.domain.templates import IDENTITY
 from mindlog.cli.viewer.guard import SANDBOX_POLICY, Guard, with_headers
-from mindlog.cli.viewer.vantage import Source, Vantage
+from mindlog.cli.viewer.vantage import Vantage
 from mindlog.events.base import ORIGINS
 from mindlog.events.refs import DAY, SECOND, parse_ref
 from mindlog.projections import timeline
-from mindlog.projections.blame import blame
 from mindlog.projections.timeline import ALL_KINDS, Selection
 
 _ROWS, _CARDS, _MEMORIES = 60, 24, 30
+_PATIENCE_SECONDS = 0.5
 _SHOWN_IN_PLACE = ("image/", "text/html")
 
 pages = Blueprint("pages", __name__)
@@ -54,12 +56,12 @@ class Served(Vantage):
         return super().render(template, args=request.args, static=_static, **values)
 
 
-_KEPT_ARGUMENTS = ("q", "kind", "origin", "from", "to", "by", "of", "a", "b")
+_KEPT_ARGUMENTS = ("q", "kind", "origin", "from", "to", "by", "a", "b")
 
 
-def create_app(agent: Agent, guard: Guard) -> Flask:
+def create_app(agent: Agent, guard: Guard, patience: float | None = _PATIENCE_SECONDS) -> Flask:
     app = Flask(__name__, static_url_path=f"{guard.prefix}/~")
-    app.extensions["mindlog"] = Source(agent)
+    app.extensions["mindlog"] = Source(agent, patience)
     app.before_request(guard.check)
     app.after_request(with_headers)
     app.register_blueprint(pages, url_prefix=f"{guard.prefix}/<ref>")
@@ -120,7 +122,7 @@ def event(ref: str, position: int) -> str:
     v = _vantage(ref)
     start, _, end = request.args.get("mark", "").partition("-")
     mark = (int(start), int(end)) if all(n.isdecimal() and len(n) < 12 for n in (start, end)) else ()
-    return v.render("event", mark=mark, triggers=_TRIGGERS, **views.event(v, position))
+    return v.render("event", mark=mark, **views.event(v, position))
 
 
 @pages.get("/event/<int:position>/impact")
@@ -146,34 +148,58 @@ def self_page(ref: str) -> str:
     number = min(max(request.args.get("revision", len(revisions), int), 0), len(revisions))
     position = v.head if number == len(revisions) else revisions[number - 1] if number else 1
     revision = v.at(revisions[number - 1]) if number else None
-    lines = views.blamed_lines(v, position)
+    lines = views.self_document(v, position)
     return v.render("selfhood", lines=lines, revision=revision, number=number, last=len(revisions))
 
 
 @pages.get("/identity")
 def identity(ref: str) -> str:
     v = _vantage(ref)
-    return v.render("selfhood", lines=v.agent.blame(identity=True, at=v.point))
+    prompt = v.lineage.state().configuration.scaffold.get(IDENTITY)
+    return v.render("selfhood", lines=views.sentences(v, prompt) if prompt else [])
 
 
 @pages.get("/memories")
 def memories(ref: str) -> str:
     v, skip = _vantage(ref), max(request.args.get("skip", 0, int), 0)
     found = v.agent.memories(last=min(skip, v.head) + _MEMORIES + 1, at=v.point)[::-1][skip:]
-    lines = blame(v.entries, ((m.entry.position, m.entry.text) for m in found[:_MEMORIES]))
+    lines = views.blamed(v, [memory.entry.position for memory in found[:_MEMORIES]])
     return v.render("selfhood", lines=lines, rest=skip + _MEMORIES if found[_MEMORIES:] else 0)
 
 
 @pages.get("/artifacts")
 def artifacts(ref: str) -> str:
     v = _vantage(ref)
-    return v.render("artifacts", page=_page(v, Selection(0, v.head, ("artifact.made",)), _CARDS))
+    return v.render("artifacts", page=_page(v, views.lived(v, "artifact.made"), _CARDS))
+
+
+@pages.get("/audits")
+@pages.get("/audits/<name>")
+def audit(ref: str, name: str = "scaffold") -> str:
+    v, titles = _vantage(ref), {name: title for name, (title, _) in findings.AUDITS.items()}
+    if name == "experiments":
+        return v.render("audits", name=name, titles=titles, experiments=findings.experiments(v))
+    if name not in titles:
+        abort(404, "There is no such audit.")
+    position = v.source.audited.setdefault(v.branch, v.head) if v.is_live else v.head
+    found = findings.audit(v, name, position, list(filter(None, [request.args.get("q", "").strip()])))
+    return v.render("audits", name=name, titles=titles, audit=found, position=position)
+
+
+@pages.get("/audits/<name>/afresh")
+def audit_afresh(ref: str, name: str) -> ResponseReturnValue:
+    v = _vantage(ref)
+    v.source.audited.pop(v.branch, None)
+    return redirect(v.here("audit", name=name))
 
 
 @pages.get("/branches")
 def branches(ref: str) -> str:
     v = _vantage(ref)
-    return v.render("branches", tree=list(_tree(v.agent.branches())))
+    every = v.agent.branches()
+    owners = {} if "all" in request.args else _owners(v.agent, every)
+    tree = list(_tree([branch for branch in every if branch.name not in owners], owners))
+    return v.render("branches", tree=tree, folded=Counter(owners.values()))
 
 
 @pages.get("/diff")
@@ -228,5 +254,5 @@ def _position(v: Vantage, text: str, *, is_start: bool) -> int:
 
 def _page(v: Vantage, selection: Selection, size: int) -> timeline.Page:
     last = min(request.args.get("upto", selection.last, int), selection.last)
-    positions = v.catalogue.newest_first(replace(selection, last=last))
-    return timeline.page(v.entries, positions, size, request.args.get("q", "").strip())
+    needle = request.args.get("q", "").strip()
+    return timeline.page(v.entries, v.catalogue, replace(selection, last=last), size, needle)

@@ -14,14 +14,15 @@ from pygal.etree import etree
 from mindlog.events.refs import DAY, SECOND, to_datetime
 from mindlog.projections.timeline import Axis
 
-_WIDTH, _HEIGHT = 540, 170
+_WIDTH, _HEIGHT = 540, 150
+_LEAST_SCALE = 0.2
 
 
-def line(axis: Axis, values: Sequence[float | None], low: float = 0, high: float = 0) -> Markup:
+def line(axis: Axis, values: Sequence[float | None], *, high: float = 0, signed: bool = False) -> Markup:
     """With no `high`, the scale fits the values."""
     points = [(at + 1, value) for at, value in enumerate(values) if value is not None]
-    high = high or _round_up(max((value for _, value in points), default=0))
-    chart = pygal.XY(_over_time(axis, low, high), show_dots=len(points) < 3)
+    high = high or _round_up(max(_LEAST_SCALE, *(abs(value) for _, value in points)))
+    chart = pygal.XY(_over_time(axis, -high if signed else 0, high), show_dots=len(points) < 3)
     return _svg(chart.add("", points))
 
 
@@ -40,7 +41,7 @@ def ticks(axis: Axis, most: int) -> list[tuple[int, str]]:
     unit = max(next((unit for unit in units if unit <= least * width * 2), width), width)
     unit = unit if unit % width == 0 else width
     every, first = ceil(least * width / unit) * unit, buckets[0].start // width * width
-    form = "%d %b" if unit >= DAY else "%H:%M" if unit >= 60 * SECOND else "%H:%M:%S"
+    form = "%H:%M" if unit >= 60 * SECOND else "%H:%M:%S"
     starts = enumerate(range(first, first + len(buckets) * width, width))
     return [(at, _label(time, form)) for at, time in starts if time % every == 0]
 

@@ -61,7 +61,7 @@ class Guard:
 
 def forwarding_page(url: str) -> str:
     return (
-        '<!doctype html><meta charset="utf-8"><title>mindlog</title>'
+        '<!doctype html><meta charset="utf-8"><title>mindlog</title><link rel="icon" href="data:,">'
         f'<meta http-equiv="refresh" content="0;url={escape(url)}">'
         f'<a href="{escape(url)}">Open the viewer</a>'
     )

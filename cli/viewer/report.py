@@ -10,8 +10,9 @@ from markupsafe import Markup
 
 from mindlog import Agent, Entry, MindlogError
 from mindlog.adapters.files import replacing
-from mindlog.cli.viewer import views
-from mindlog.cli.viewer.vantage import Source, Vantage
+from mindlog.cli.viewer import findings, views
+from mindlog.cli.viewer.source import Source
+from mindlog.cli.viewer.vantage import Vantage
 
 _ARTIFACTS = 12
 _LARGEST_FILE = 2 * 2**20
@@ -60,6 +61,11 @@ def report(agent: Agent, *, at: str | None = None) -> str:
     v = Reported(Source(agent), f"{lineage.branch}@{lineage.head}")
     style = files("mindlog.cli.viewer").joinpath("static/viewer.css").read_text(encoding="utf-8")
     values = views.overview(v, artifacts=_ARTIFACTS)
+    values["audits"] = [
+        (name, title, findings.audit(v, name, v.head))
+        for name, (title, _) in findings.AUDITS.items()
+    ]
+    values["experiments"] = findings.experiments(v)
     return v.render("report", style=Markup(style), version=version("mindlog"), **values)
 
 

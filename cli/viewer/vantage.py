@@ -1,73 +1,18 @@
 """One point in one history, as the templates see it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable
 from functools import cached_property
 from itertools import islice
-from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
-import msgspec
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from mindlog import Agent, Entry
+from mindlog import Entry
 from mindlog.adapters.artifact_files import files_of
-from mindlog.adapters.series import Survey
-from mindlog.cli import rendering
-from mindlog.cli.terminal import one_line
-from mindlog.cli.viewer import charts
+from mindlog.cli.viewer.source import Source
+from mindlog.cli.viewer.templating import TEMPLATES
 from mindlog.events import ArtifactMade
-from mindlog.events.base import ORIGINS
-from mindlog.projections.blame import shares
 from mindlog.projections.entries import Entries
 from mindlog.projections.history import expect
 from mindlog.projections.timeline import Catalogue, Selection
-
-T = TypeVar("T")
-
-_RESULTS_KEPT = 64
-_PICTURES = ("image/svg+xml", "image/png", "image/jpeg", "image/webp")
-
-TEMPLATES = Environment(
-    loader=PackageLoader("mindlog.cli.viewer"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-TEMPLATES.globals.update(charts=charts, ORIGINS=ORIGINS, PICTURES=_PICTURES)
-TEMPLATES.filters.update(
-    at=lambda positions, vantage: list(map(vantage.at, positions)),
-    counted=rendering.counted,
-    details=rendering.details,
-    duration=rendering.duration,
-    json=lambda value: msgspec.json.encode(value).decode(),
-    number="{:,}".format,
-    one_line=one_line,
-    percent="{:.0%}".format,
-    setting=rendering.setting_text,
-    shares=shares,
-    when=lambda time: rendering.timestamp(time).replace("T", " "),
-)
-
-
-class Source:
-    """A store, with the results that took long to compute."""
-
-    def __init__(self, agent: Agent) -> None:
-        self.agent, self.survey = agent, Survey(agent.store)
-        self._results: dict[Hashable, Any] = {}
-        self._lock = Lock()
-
-    def kept(self, key: Hashable, compute: Callable[[], T]) -> T:
-        with self._lock:
-            result: T | None = self._results.pop(key, None)
-        result = compute() if result is None else result
-        with self._lock:
-            self._results[key] = result
-            if len(self._results) > _RESULTS_KEPT:
-                del self._results[next(iter(self._results))]
-        return result
 
 
 class Vantage(ABC):
@@ -80,6 +25,7 @@ class Vantage(ABC):
         self.branch, self.head = self.lineage.branch, self.lineage.head
         self.agent, self.entries = source.agent.on(self.branch), Entries(self.lineage)
         self.point, self.is_live = f"{self.branch}@{self.head}", ref == self.branch
+        self._histories = {self.branch: self.entries}
         self.ref = self.branch if self.is_live else self.point
 
     @abstractmethod
@@ -96,9 +42,10 @@ class Vantage(ABC):
         return TEMPLATES.get_template(f"{template}.html").render(v=self, **values)
 
     def at(self, position: int, branch: str = "") -> Entry:
-        if branch in ("", self.branch):
-            return self.entries.at(position)
-        return self.agent.show(f"{branch}@{position}")
+        branch = branch or self.branch
+        if branch not in self._histories:
+            self._histories[branch] = Entries(self.agent.store.lineage(branch))
+        return self._histories[branch].at(position)
 
     def near(self, entry: Entry, position: int) -> Entry:
         """An event that the entry cites, in whichever history that is."""

@@ -1,7 +1,7 @@
 """What each page shows, gathered from the API."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import zip_longest
@@ -10,7 +10,8 @@ from typing import Any
 from mindlog import Entry, MindlogError
 from mindlog.cli.viewer.vantage import Vantage
 from mindlog.projections import timeline
-from mindlog.projections.blame import BlamedLine
+from mindlog.projections.blame import BlamedLine, blame
+from mindlog.projections.entries import Entries
 from mindlog.projections.history import index_term
 from mindlog.projections.timeline import Axis, Selection
 
@@ -22,16 +23,22 @@ _WORDED = ("thought", "dream", "self.revised", "memory.written", "incarnation.be
 
 def overview(v: Vantage, artifacts: int) -> Values:
     status = v.agent.status(at=None if v.is_live else v.point)
-    whole = Selection(0, v.head, story=True)
+    whole = lived(v)
     return life(v, whole) | {
         "status": status,
-        "lines": blamed_lines(v, v.head),
+        "lines": self_document(v, v.head),
         "interventions": _interventions(v),
-        "thoughts": v.latest(3, Selection(0, v.head, ("thought", "dream"))),
-        "diagnostics": v.latest(3, Selection(0, v.head, ("diagnostic",))),
+        "thoughts": v.latest(3, lived(v, "thought", "dream")),
+        "diagnostics": v.latest(3, lived(v, "diagnostic")),
         "goals": v.agent.agenda(at=v.point),
-        "made": v.latest(artifacts, Selection(0, v.head, ("artifact.made",))),
+        "made": v.latest(artifacts, lived(v, "artifact.made")),
     }
+
+
+def lived(v: Vantage, *kinds: str) -> Selection:
+    """A blank fork has its parent's history behind it, and has not lived it."""
+    since = v.lineage.state().experience.since
+    return Selection(max(since - 1, 0), v.head, kinds or timeline.ALL_KINDS, story=True)
 
 
 def lanes(v: Vantage, selection: Selection, *, by_time: bool = True) -> Values:
@@ -48,11 +55,28 @@ def life(v: Vantage, selection: Selection, *, by_time: bool = True) -> Values:
     return drawn | {"samples": v.source.survey.samples(v.lineage, drawn["axis"])}
 
 
-def blamed_lines(v: Vantage, position: int) -> list[BlamedLine]:
-    """Only what came before a line bears on its blame, so the lines are the key."""
-    lines = tuple(v.lineage.up_to(position).state().self_document.lines)
-    at = f"{v.branch}@{position}"
-    return v.source.kept(("blame", v.branch, lines), lambda: v.agent.blame(at=at))
+def self_document(v: Vantage, position: int) -> list[BlamedLine] | None:
+    return blamed(v, v.lineage.up_to(position).state().self_document.lines)
+
+
+def blamed(v: Vantage, positions: Sequence[int]) -> list[BlamedLine] | None:
+    """None while it is being computed: a line that claims an attribute takes a whole reading.
+
+    Only what came before a line bears on its blame, so that is computed once.
+    """
+    known, keys = v.source.blamed, [(v.lineage.owner(at), at) for at in positions]
+    if missing := tuple(key for key in keys if key not in known):
+        lines = [(at, v.at(at).text) for _, at in missing]
+        entries = Entries(v.agent._lineage(v.point))
+        if (found := v.source.if_ready(missing, lambda: blame(entries, lines))) is None:
+            return None
+        known.update(zip(missing, found, strict=True))
+    return [known[key] for key in keys]
+
+
+def sentences(v: Vantage, position: int) -> list[BlamedLine] | None:
+    key = ("sentences", v.lineage.owner(position), position)
+    return v.source.if_ready(key, lambda: v.agent.blame(position, at=v.point))
 
 
 def event(v: Vantage, position: int) -> Values:
@@ -63,7 +87,7 @@ def event(v: Vantage, position: int) -> Values:
         "entry": entry,
         "why": v.agent.why(position, at=v.point),
         "prompt": prompt,
-        "echoes": v.agent.blame(position, at=v.point) if entry.kind in _WORDED else [],
+        "echoes": sentences(v, position) if entry.kind in _WORDED else [],
     }
 
 
@@ -78,8 +102,8 @@ def side_by_side(a: str, b: str) -> Iterator[tuple[bool, str | None, str | None]
 def _interventions(v: Vantage) -> list[Entry]:
     """What the operator did once the agent had been set up."""
     set_up = next(v.lineage.find([index_term("clock.ticked", "runtime")]), 0)
-    found = v.latest(_INTERVENTIONS, Selection(set_up, v.head, origins=("operator", "scaffold")))
-    return found[::-1]
+    selection = Selection(set_up, v.head, origins=("operator", "scaffold"), story=True)
+    return v.latest(_INTERVENTIONS, selection)
 
 
 def _incarnations(v: Vantage, axis: Axis) -> Iterator[tuple[int, Entry]]:

@@ -2,6 +2,7 @@
 "use strict";
 
 const POLL_MILLISECONDS = 2000;
+const RETRY_MILLISECONDS = 500;
 const root = document.documentElement;
 const all = (selector) => [...document.querySelectorAll(selector)];
 const served = new WeakMap();
@@ -77,8 +78,9 @@ function slide(slider) {
       for (let shown; shown !== slider.value; ) {
         shown = slider.value;
         const url = `${slider.form.action}?revision=${shown}`;
-        takeFrom(await fetchedPage(url), all("[data-slides]"));
+        const page = await fetchedPage(url);
         history.replaceState(null, "", url);
+        takeFrom(page, all("[data-slides]"));
       }
     } finally {
       isBusy = false;
@@ -94,6 +96,22 @@ async function searchOn() {
     const page = await fetchedPage(link.href);
     rows.append(...page.getElementById("rows").children);
     takeFrom(page, [pager]);
+  }
+}
+
+// The server goes on with slow work after it has answered.
+async function awaitPending() {
+  const regions = all("[data-pending]").map((notice) => notice.closest("[id]"));
+  const url = location.href;
+  try {
+    const page = regions.length && (await fetchedPage(url));
+    if (url !== location.href) return;
+    for (const { id } of regions) if (!page.getElementById(id)) document.getElementById(id).remove();
+    takeFrom(page, regions);
+  } catch {
+    for (const notice of all("[data-pending]")) notice.textContent = "That failed. Reload to see why.";
+  } finally {
+    setTimeout(awaitPending, RETRY_MILLISECONDS);
   }
 }
 
@@ -136,4 +154,5 @@ addEventListener("DOMContentLoaded", () => {
   all("#follow").forEach(follow);
   all("#revision").forEach(slide);
   searchOn();
+  awaitPending();
 });

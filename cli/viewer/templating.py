@@ -1,0 +1,70 @@
+"""The templates' vocabulary. Findings are put in the same words as in the terminal."""
+
+import msgspec
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from mindlog.cli import ablation, rendering
+from mindlog.cli.audits import identity, layout, motifs, scaffold, servility, volition
+from mindlog.cli.commands import blame, why
+from mindlog.cli.terminal import one_line
+from mindlog.cli.viewer import charts
+from mindlog.events import Event
+from mindlog.events.base import ORIGINS
+from mindlog.projections.audits.lived import time_of
+from mindlog.projections.blame import shares
+
+
+def _when(time: int) -> str:
+    return rendering.timestamp(time).replace("T", " ")
+
+
+def _dated(event: Event) -> str:
+    time = time_of(event)
+    return "time not recorded" if time is None else _when(time)
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader("mindlog.cli.viewer"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.globals.update(
+    charts=charts,
+    ORIGINS=ORIGINS,
+    PICTURES=("image/svg+xml", "image/png", "image/jpeg", "image/webp"),
+    LAYERS=scaffold._LAYERS,
+    SEQUELS=servility._SEQUELS,
+    SOURCES=identity._SOURCES,
+    SPREADS=motifs._VERDICTS,
+    TRIGGERS=why._TRIGGERS,
+)
+TEMPLATES.filters.update(
+    at=lambda positions, vantage: list(map(vantage.at, positions)),
+    counted=rendering.counted,
+    dated=_dated,
+    details=rendering.details,
+    duration=rendering.duration,
+    json=lambda value: msgspec.json.encode(value).decode(),
+    lasting=layout.lasting,
+    number="{:,}".format,
+    one_line=one_line,
+    percent="{:.0%}".format,
+    setting=rendering.setting_text,
+    share=layout.share,
+    shares=shares,
+    when=_when,
+    action_trigger=volition._trigger,
+    arm_changes=ablation._changes,
+    caveats=ablation._notes,
+    claim_label=identity._label,
+    extent=blame._extent,
+    interval=ablation._interval,
+    rate=servility._rate,
+    reach=scaffold._reach,
+    said=scaffold._said,
+    survived=identity._survived,
+    trait=ablation._trait,
+    verdict=ablation._verdict,
+)
