@@ -35,6 +35,7 @@ COMMANDS = {
         "chronicle",
         "artifacts",
         "view",
+        "demo",
     ),
     "Who caused it": ("why", "impact", "blame", "annotate"),
     "History": (
