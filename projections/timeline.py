@@ -143,7 +143,8 @@ def page(
 ) -> Page:
     """A search stops after a bounded stretch, so a page may be short and still have a `rest`."""
     positions, needle = catalogue.newest_first(selection), containing.casefold()
-    if selection.story:  # the index cannot tell the agent's side of a talk from other replies
+    if selection.story and "model.replied" in selection.kinds:
+        # The index cannot tell the agent's side of a talk from other replies.
         replies = replace(selection, kinds=("model.replied",), story=False)
         positions = iter(heapq.merge(positions, catalogue.newest_first(replies), reverse=True))
 

@@ -13,10 +13,10 @@ from werkzeug.utils import redirect
 from mindlog import Agent, Entry, MindlogError
 from mindlog.cli.commands.branches import _owners, _tree
 from mindlog.cli.viewer import findings, views
-from mindlog.cli.viewer.source import Source
-from mindlog.domain.templates import IDENTITY
 from mindlog.cli.viewer.guard import SANDBOX_POLICY, Guard, with_headers
+from mindlog.cli.viewer.source import Source
 from mindlog.cli.viewer.vantage import Vantage
+from mindlog.domain.templates import IDENTITY
 from mindlog.events.base import ORIGINS
 from mindlog.events.refs import DAY, SECOND, parse_ref
 from mindlog.projections import timeline
@@ -99,7 +99,9 @@ def go(ref: str) -> ResponseReturnValue:
 def timeline_page(ref: str) -> str:
     v, kind = _vantage(ref), request.args.get("kind", "")
     stretch = _stretch(v)
-    selection = replace(stretch, kinds=ALL_KINDS if kind in ("", "all") else (kind,), story=not kind)
+    selection = replace(
+        stretch, kinds=ALL_KINDS if kind in ("", "all") else (kind,), story=not kind
+    )
     origins = tuple(origin for origin in ORIGINS if origin in request.args.getlist("origin"))
     return v.render(
         "timeline",
@@ -121,15 +123,21 @@ def charts(ref: str) -> str:
 def event(ref: str, position: int) -> str:
     v = _vantage(ref)
     start, _, end = request.args.get("mark", "").partition("-")
-    mark = (int(start), int(end)) if all(n.isdecimal() and len(n) < 12 for n in (start, end)) else ()
+    mark = (
+        (int(start), int(end)) if all(n.isdecimal() and len(n) < 12 for n in (start, end)) else ()
+    )
     return v.render("event", mark=mark, **views.event(v, position))
 
 
 @pages.get("/event/<int:position>/impact")
 def impact(ref: str, position: int) -> str:
     v = _vantage(ref)
-    found = v.source.kept(("impact", v.point, position), lambda: v.agent.impact(position, at=v.point))
-    return v.render("impact", impact=found, size=_ROWS, skip=max(request.args.get("skip", 0, int), 0))
+    found = v.source.kept(
+        ("impact", v.point, position), lambda: v.agent.impact(position, at=v.point)
+    )
+    return v.render(
+        "impact", impact=found, size=_ROWS, skip=max(request.args.get("skip", 0, int), 0)
+    )
 
 
 @pages.get("/event/<int:position>/file")
@@ -182,7 +190,9 @@ def audit(ref: str, name: str = "scaffold") -> str:
     if name not in titles:
         abort(404, "There is no such audit.")
     position = v.source.audited.setdefault(v.branch, v.head) if v.is_live else v.head
-    found = findings.audit(v, name, position, list(filter(None, [request.args.get("q", "").strip()])))
+    found = findings.audit(
+        v, name, position, list(filter(None, [request.args.get("q", "").strip()]))
+    )
     return v.render("audits", name=name, titles=titles, audit=found, position=position)
 
 

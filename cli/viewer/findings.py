@@ -25,7 +25,7 @@ def audit(v: Vantage, name: str, position: int, motifs: Sequence[str] = ()) -> A
 
 
 def experiments(v: Vantage) -> list[Experiment]:
-    """Those that start from this history, or that it is a part of. Newest first."""
+    """Those that start from a point in this history. Newest first."""
 
     def is_near(found: Experiment) -> bool:
         return v.holds(v.agent.show(found.design.source))

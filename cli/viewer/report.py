@@ -65,7 +65,6 @@ def report(agent: Agent, *, at: str | None = None) -> str:
         (name, title, findings.audit(v, name, v.head))
         for name, (title, _) in findings.AUDITS.items()
     ]
-    values["experiments"] = findings.experiments(v)
     return v.render("report", style=Markup(style), version=version("mindlog"), **values)
 
 

@@ -5,7 +5,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mindlog.cli import ablation, rendering
 from mindlog.cli.audits import identity, layout, motifs, scaffold, servility, volition
-from mindlog.cli.commands import blame, why
+from mindlog.cli.commands import blame, status, why
 from mindlog.cli.terminal import one_line
 from mindlog.cli.viewer import charts
 from mindlog.events import Event
@@ -59,6 +59,7 @@ TEMPLATES.filters.update(
     arm_changes=ablation._changes,
     caveats=ablation._notes,
     claim_label=identity._label,
+    cost=status._cost,
     extent=blame._extent,
     interval=ablation._interval,
     rate=servility._rate,

@@ -57,7 +57,9 @@ class Vantage(ABC):
 
     def name_of(self, entry: Entry) -> str:
         """A REF that can be pasted into a command."""
-        return str(entry.position) if self.holds(entry) else f"{entry.event.branch}@{entry.position}"
+        return (
+            str(entry.position) if self.holds(entry) else f"{entry.event.branch}@{entry.position}"
+        )
 
     @cached_property
     def catalogue(self) -> Catalogue:

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from typing import Any
 
 from mindlog import Entry, MindlogError
+from mindlog.cli.viewer import findings
 from mindlog.cli.viewer.vantage import Vantage
 from mindlog.projections import timeline
 from mindlog.projections.blame import BlamedLine, blame
@@ -17,7 +18,7 @@ from mindlog.projections.timeline import Axis, Selection
 
 Values = dict[str, Any]
 
-_INTERVENTIONS = 8
+_INTERVENTIONS = 6
 _WORDED = ("thought", "dream", "self.revised", "memory.written", "incarnation.began")
 
 
@@ -30,6 +31,7 @@ def overview(v: Vantage, artifacts: int) -> Values:
         "interventions": _interventions(v),
         "thoughts": v.latest(3, lived(v, "thought", "dream")),
         "diagnostics": v.latest(3, lived(v, "diagnostic")),
+        "experiments": findings.experiments(v),
         "goals": v.agent.agenda(at=v.point),
         "made": v.latest(artifacts, lived(v, "artifact.made")),
     }
