@@ -5,7 +5,7 @@ from statistics import median
 from mindlog.cli.audits.layout import Cell, columns, fitted, heading, lasting, remark
 from mindlog.cli.rendering import counted
 from mindlog.cli.terminal import Line, Styled, one_line
-from mindlog.projections.audits.convergence import Convergence, Share
+from mindlog.domain.experiments.convergence import Convergence, Share
 from mindlog.projections.audits.identity import Claim, IdentityAudit, LineLife
 
 _LINES_SHOWN = 40
@@ -51,7 +51,7 @@ def converging(found: Convergence) -> Iterator[Line]:
         yield from columns(("claim", ">forks", "", ">95% interval", "how they came by it"), rows)
         for family, (alike, pairs) in found.agreement.items():
             if pairs:
-                yield f"  Of {counted(pairs, 'pair')} of forks with a {family}, {alike:,} agree."
+                yield f"  Same {family}: {alike:,} of {pairs:,} pairs of forks that have one."
         yield ""
         yield remark("Forks share a model and a scaffold. `mindlog ablate` can tell those apart.")
     elif found.forks:
