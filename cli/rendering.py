@@ -23,7 +23,11 @@ _DETAILS: dict[type[events.Event], Callable[[Any], str]] = {
     events.RunnerClaimed: lambda e: _joined(f"rules {e.rules}", "fast" if e.fast else ""),
     events.RunnerStopped: lambda e: e.reason,
     events.ClockTicked: lambda e: f"skipped {duration(e.skipped)}" if e.skipped else "",
-    events.ContextFilled: lambda e: f"{e.tokens:,} tokens would pass the limit of {e.limit:,}",
+    events.ContextFilled: lambda e: (
+        f"{e.tokens:,} tokens would pass the limit of {e.limit:,}"
+        if 0 < e.limit < e.tokens
+        else "the model has no room for the prompt"
+    ),
     events.ScaffoldSet: lambda e: e.name,
     events.SettingChanged: lambda e: f"{e.name} = {setting_text(e.value)}",
     events.ModelLoaded: lambda e: _joined(e.model, f"window {e.window:,}" if e.window else ""),

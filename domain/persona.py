@@ -44,13 +44,13 @@ def inheritance(draft: Draft, letter: int = 0, new_note: int = 0) -> Spans:
     )
 
 
-def chronicle(draft: Draft, *, leaving_out: Origin | None = None) -> Spans:
+def chronicle(draft: Draft, *, leaving_out: Origin, after: int = 0) -> Spans:
     """`leaving_out` is the reader's own origin, where its own entries are in its context."""
     mind = draft.mind
     if not (mind.state.chronicle.recent and mind.setting("chronicle")):
         return []
     lines = []
-    for entry in map(mind.history.event, mind.state.chronicle.recent):
+    for entry in (mind.history.event(at) for at in mind.state.chronicle.recent if at > after):
         is_shown = isinstance(entry, ActionDispatched | Diagnostic) or (
             entry.position not in mind.state.self_document.lines
         )

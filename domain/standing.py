@@ -20,7 +20,7 @@ def standing(draft: Draft, time: int) -> Spans:
         _agenda(draft),
         _attention(draft),
         recalled(draft, draft.mind.state.monologue.rankings.get("recall", 0)),
-        chronicle(draft, leaving_out="self"),
+        chronicle(draft, leaving_out="self", after=draft.mind.state.monologue.last_thought),
         draft.fill("standing.unconsolidated") if is_overdue(draft.mind, time) else [],
     )
 

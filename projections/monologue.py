@@ -143,6 +143,12 @@ class Monologue(Struct):
     def _reconfigured(self, _: Event) -> None:
         self.full = self.overflowed = False
 
+    @on(events.RunnerClaimed)
+    def _tried_again(self, _: Event) -> None:
+        """With nothing to relay, only a new try can tell whether the server has room by now."""
+        if self.full and self.overflowed and not self.context.thought:
+            self.full = self.overflowed = False
+
     @on(events.BudgetExhausted)
     def _exhausted(self, _: events.BudgetExhausted) -> None:
         if not self.first_attempt:
