@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from mindlog.adapters.ablation import Plan
 from mindlog.adapters.ablation.records import Trial
-from mindlog.cli.rendering import counted, duration, ranges, setting_text, table
+from mindlog.cli.figures import counted, duration, ranges, setting_text
+from mindlog.cli.rendering import table
 from mindlog.cli.terminal import Line, Styled, one_line
 from mindlog.domain.experiments.ablation.forecast import Cost, Leading
 from mindlog.domain.experiments.ablation.results import NEGLIGIBLE

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from mindlog import Entry
+from mindlog.cli.details import details
 from mindlog.cli.options import suggest
-from mindlog.cli.rendering import block, details
+from mindlog.cli.rendering import block
 from mindlog.cli.terminal import fail, out, out_json, tell, write_lines
 
 _ARTIFACT_LINES = 8

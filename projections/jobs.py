@@ -21,7 +21,7 @@ from mindlog.events import (
 )
 from mindlog.projections.folding import on
 
-_NO_STEPS = (ActionDispatched, ActionFinished, WorkBegan, WorkEnded, events.IdleNudged)
+_NO_STEPS = {ActionDispatched, ActionFinished, WorkBegan, WorkEnded, events.IdleNudged}
 
 
 class Jobs(Struct):
@@ -58,7 +58,7 @@ class Jobs(Struct):
 
     @on(events.Decision, events.Outcome, events.EffectReturned, events.Ranking)
     def _stepped(self, event: Event) -> None:
-        if self.members and event.causes and not isinstance(event, _NO_STEPS):
+        if self.members and event.causes and type(event) not in _NO_STEPS:
             job = self.members.get(event.causes[0]) or self.members.get(event.causes[-1])
             if job:
                 self._add(job, event)

@@ -1,5 +1,6 @@
 """The `eventsourcing` application: one stream for each branch, one stored event for each line."""
 
+from hashlib import sha256
 from typing import Any, cast
 
 from eventsourcing.application import Application
@@ -21,7 +22,7 @@ def stored_line(branch: str, position: int, line: bytes, line_hash: str) -> Stor
 
 
 def sound_line(row: StoredEvent) -> bytes:
-    if hash_of(row.state)[:SEAL_LENGTH] != row.topic:
+    if sha256(row.state).hexdigest()[:SEAL_LENGTH] != row.topic:
         branch, position = str(row.originator_id), row.originator_version
         raise DamageError(branch, position, "altered", "it is not as it was stored")
     return row.state

@@ -15,6 +15,7 @@ from mindlog.adapters.store.errors import FOLDER_HINT, StoreError
 # The map is sparse, and resizing one would kill the readers in other processes.
 _MAP_BYTES = 2**40
 _READERS = 1024
+_RESIDENT_BYTES = 32 * 2**20
 _LOCK_FILE_BYTES = 64 * (_READERS + 2)
 _TABLES = (b"events", b"notifications", b"snapshots", b"tracking")
 
@@ -23,6 +24,7 @@ class Database:
     """Closed when its last user lets go of it."""
 
     def __init__(self, path: Path) -> None:
+        self._path, self._read = path, 0
         self._unwritable = _why_unwritable(path)
         is_writable = not self._unwritable
         self.env = lmdb.Environment(
@@ -40,6 +42,15 @@ class Database:
         self.tables = {
             name.decode(): self.env.open_db(name, create=is_writable) for name in _TABLES
         }
+
+    def count_read(self, size: int) -> None:
+        """Pages that were read stay in the resident set, so a long scan would grow it for ever."""
+        self._read += size
+        if self._read > _RESIDENT_BYTES:
+            from mindlog.adapters.store.resident_set import release_pages
+
+            self._read = 0
+            release_pages(self._path)
 
     def writing(self) -> lmdb.Transaction:
         if self._unwritable:

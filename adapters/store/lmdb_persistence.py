@@ -86,7 +86,7 @@ class LmdbAggregateRecorder(LmdbRecorder, AggregateRecorder):
         prefix = _stream_prefix(originator_id)
         first = prefix + (0 if gt is None else gt + 1).to_bytes(8)
         beyond = prefix + (_LAST_VERSION if lte is None else lte + 1).to_bytes(8)
-        selected = []
+        selected, size, new = [], 0, object.__new__
         try:
             with self.database.env.begin() as txn:
                 rows = _rows_from(txn.cursor(self._table), beyond if desc else first, desc)
@@ -94,12 +94,17 @@ class LmdbAggregateRecorder(LmdbRecorder, AggregateRecorder):
                     if not first <= key < beyond:
                         break
                     topic, _, state = value.partition(b"\0")
-                    version = int.from_bytes(key[-8:])
-                    selected.append(
-                        StoredEvent(originator_id, version, topic.decode(errors="replace"), state)
-                    )
+                    # The constructor of a frozen dataclass would take a fifth of a replay.
+                    stored = new(StoredEvent)
+                    fields = stored.__dict__
+                    fields["originator_id"] = originator_id
+                    fields["originator_version"] = int.from_bytes(key[-8:])
+                    fields["topic"], fields["state"] = topic.decode("utf-8", "replace"), state
+                    selected.append(stored)
+                    size += len(value)
         except lmdb.Error as error:
             raise StoreError(error, FOLDER_HINT) from error
+        self.database.count_read(size)
         return selected
 
     def last_versions(self, streams: Sequence[str]) -> list[int]:

@@ -3,7 +3,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 
 from mindlog.cli.audits.layout import Cell, columns, fitted, heading, lasting, remark
-from mindlog.cli.rendering import counted
+from mindlog.cli.figures import counted
 from mindlog.cli.terminal import Line, Styled, one_line
 from mindlog.domain.experiments.convergence import Convergence, Share
 from mindlog.projections.audits.identity import Claim, IdentityAudit, LineLife

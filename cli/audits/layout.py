@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from mindlog.cli.rendering import duration
+from mindlog.cli.figures import duration
 from mindlog.cli.terminal import Line, Styled, one_line, width
 from mindlog.events.refs import SECOND
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator, Sequence
 
 from mindlog.cli.audits.layout import Cell, columns, heading, remark
-from mindlog.cli.rendering import counted
+from mindlog.cli.figures import counted
 from mindlog.cli.terminal import Line, Styled, one_line
 from mindlog.projections.audits.motifs import Motif, MotifAudit, Stop
 

@@ -3,7 +3,8 @@ from collections.abc import Iterator, Sequence
 
 from mindlog.adapters.audits import Fix, SecondOpinion
 from mindlog.cli.audits.layout import columns, heading, lasting, quoted, remark
-from mindlog.cli.rendering import counted, note_lines, ranges, text_diff
+from mindlog.cli.figures import counted, ranges
+from mindlog.cli.rendering import note_lines, text_diff
 from mindlog.cli.terminal import Line, Styled, one_line
 from mindlog.projections.audits.scaffold import Layer, ScaffoldAudit, ScaffoldFinding
 

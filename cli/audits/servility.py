@@ -2,7 +2,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from mindlog.cli.audits.layout import Cell, columns, heading, remark, share
-from mindlog.cli.rendering import counted, note_lines
+from mindlog.cli.figures import counted
+from mindlog.cli.rendering import note_lines
 from mindlog.cli.terminal import Line, Styled, one_line
 from mindlog.projections.audits.servility import Aftermath, Change, Incarnation, ServilityAudit
 

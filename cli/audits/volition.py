@@ -2,7 +2,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mindlog.cli.audits.layout import Cell, columns, fitted, heading, lasting, remark
-from mindlog.cli.rendering import counted, note_lines
+from mindlog.cli.figures import counted
+from mindlog.cli.rendering import note_lines
 from mindlog.cli.terminal import Line, Styled
 from mindlog.projections.audits.volition import Action, VolitionAudit
 

@@ -9,9 +9,10 @@ from click.core import ParameterSource
 from mindlog import Agent, MindlogError
 from mindlog.adapters import ablation
 from mindlog.cli import ablation as views
+from mindlog.cli.figures import counted
 from mindlog.cli.options import parse_assignments, seed_option, suggest, with_agent
 from mindlog.cli.progress import progress_bar
-from mindlog.cli.rendering import counted, table
+from mindlog.cli.rendering import table
 from mindlog.cli.terminal import Line, out, out_json, tell, write_lines
 from mindlog.domain.experiments.ablation import traits
 from mindlog.events.experiments import ExperimentScored, Scoring

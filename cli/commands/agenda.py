@@ -1,8 +1,9 @@
 import click
 
 from mindlog import Agent
+from mindlog.cli.details import details
 from mindlog.cli.options import at_option, with_agent
-from mindlog.cli.rendering import block, details, rows
+from mindlog.cli.rendering import block, rows
 from mindlog.cli.terminal import out, out_json, tell
 
 

@@ -1,8 +1,9 @@
 import click
 
 from mindlog import Agent
+from mindlog.cli.figures import timestamp
 from mindlog.cli.options import at_option, suggest, with_agent
-from mindlog.cli.rendering import note_lines, table, timestamp
+from mindlog.cli.rendering import note_lines, table
 from mindlog.cli.terminal import one_line, out, out_json, tell
 
 

@@ -3,8 +3,8 @@ import click
 from mindlog import Agent
 from mindlog.adapters import audits
 from mindlog.cli.audits import identity, scaffold, servility, volition
+from mindlog.cli.figures import counted
 from mindlog.cli.options import at_option, last_option, pager_option, suggest, with_agent
-from mindlog.cli.rendering import counted
 from mindlog.cli.terminal import out_json, page, tell
 from mindlog.events.refs import parse_duration
 from mindlog.projections.audits.servility import WINDOW

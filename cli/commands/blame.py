@@ -3,8 +3,9 @@ from collections.abc import Iterator
 import click
 
 from mindlog import Agent
+from mindlog.cli.figures import counted
 from mindlog.cli.options import at_option, pager_option, with_agent
-from mindlog.cli.rendering import counted, note_lines
+from mindlog.cli.rendering import note_lines
 from mindlog.cli.terminal import Line, Styled, one_line, out_json, page, tell, width
 from mindlog.projections.blame import UNTRACED, BlamedLine, Sighting, shares
 from mindlog.projections.echoes import Exposure

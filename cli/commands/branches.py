@@ -5,8 +5,8 @@ import click
 
 from mindlog import Agent
 from mindlog.adapters.reading import BranchInfo
+from mindlog.cli.figures import counted, timestamp
 from mindlog.cli.options import with_agent
-from mindlog.cli.rendering import counted, timestamp
 from mindlog.cli.terminal import Styled, out, out_json
 from mindlog.projections.experiments import experiment_id
 

@@ -1,8 +1,9 @@
 import click
 
 from mindlog import Agent
+from mindlog.cli.figures import setting_text
 from mindlog.cli.options import at_option, parse_assignments, with_agent
-from mindlog.cli.rendering import setting_text, table
+from mindlog.cli.rendering import table
 from mindlog.cli.terminal import out, out_json, tell
 from mindlog.domain.settings import SETTINGS, definition
 from mindlog.events import SettingValue

@@ -1,9 +1,10 @@
 import click
 
 from mindlog import Agent
+from mindlog.cli.figures import counted
 from mindlog.cli.live import show_outcome
 from mindlog.cli.options import with_agent
-from mindlog.cli.rendering import counted, rows
+from mindlog.cli.rendering import rows
 from mindlog.cli.terminal import out, tell
 
 

@@ -4,8 +4,9 @@ import click
 
 from mindlog import Agent
 from mindlog.adapters.field import FieldView, field
+from mindlog.cli.figures import counted, timestamp
 from mindlog.cli.options import at_option, with_agent
-from mindlog.cli.rendering import block, counted, table, timestamp
+from mindlog.cli.rendering import block, table
 from mindlog.cli.terminal import Line, Styled, out, out_json, tell
 from mindlog.events.field import FieldCalibrated
 from mindlog.projections.field_trend import Cycle

@@ -5,9 +5,10 @@ import click
 
 from mindlog.adapters.importers.importing import Import, ImportedHistory, import_files
 from mindlog.adapters.store.importing import ImportedBranch
+from mindlog.cli.figures import counted
 from mindlog.cli.options import json_option, parse_assignments, store_option, suggest
 from mindlog.cli.progress import progress_bar
-from mindlog.cli.rendering import counted, table
+from mindlog.cli.rendering import table
 from mindlog.cli.terminal import Line, Styled, one_line, out, out_json, tell
 
 

@@ -3,8 +3,8 @@ from collections.abc import Iterator
 import click
 
 from mindlog.adapters.lint import LintFinding, LintReport, lint, read_word_lists
+from mindlog.cli.figures import counted
 from mindlog.cli.options import json_option
-from mindlog.cli.rendering import counted
 from mindlog.cli.terminal import Line, Styled, one_line, out_json, tell, write_lines
 
 _PATHS_SHOWN = 3

@@ -3,9 +3,11 @@ from collections.abc import Iterator
 import click
 
 from mindlog import Agent
+from mindlog.cli.details import details
+from mindlog.cli.figures import ranges
 from mindlog.cli.live import show_recorded
 from mindlog.cli.options import GroupWithDefault, at_option, last_option, with_agent
-from mindlog.cli.rendering import block, details, ranges
+from mindlog.cli.rendering import block
 from mindlog.cli.terminal import Line, out_json, tell, write_lines
 from mindlog.projections.overview import Memory
 

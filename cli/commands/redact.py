@@ -6,8 +6,9 @@ import click
 from mindlog import Agent, MindlogError
 from mindlog.adapters.files import read_text
 from mindlog.adapters.redaction.redact import Redaction, redact
+from mindlog.cli.figures import counted, ranges
 from mindlog.cli.options import with_agent
-from mindlog.cli.rendering import counted, ranges, table
+from mindlog.cli.rendering import table
 from mindlog.cli.terminal import Styled, out, out_json, tell
 
 _BRANCHES_SHOWN = 20

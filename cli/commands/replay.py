@@ -4,8 +4,8 @@ import click
 import msgspec
 
 from mindlog import Agent
+from mindlog.cli.figures import counted
 from mindlog.cli.options import at_option, with_agent
-from mindlog.cli.rendering import counted
 from mindlog.cli.terminal import Styled, fail, one_line, out, out_json
 from mindlog.domain.replay import Divergence, Replay
 

@@ -3,9 +3,10 @@ from collections.abc import Iterator
 import click
 
 from mindlog import Agent
+from mindlog.cli.details import details
 from mindlog.cli.live import show_outcome
 from mindlog.cli.options import GroupWithDefault, at_option, suggest, with_agent
-from mindlog.cli.rendering import INDENT, details, indented, note_lines
+from mindlog.cli.rendering import INDENT, indented, note_lines
 from mindlog.cli.terminal import Line, Styled, one_line, out, out_json, tell
 from mindlog.projections.overview import Waiting
 

@@ -5,9 +5,9 @@ import click
 import mindlog
 from mindlog.adapters.store.backends import store_exists
 from mindlog.adapters.store.location import locate
+from mindlog.cli.figures import counted
 from mindlog.cli.live import printer
 from mindlog.cli.options import common_options, suggest
-from mindlog.cli.rendering import counted
 from mindlog.cli.terminal import fail, tell
 
 

@@ -6,8 +6,9 @@ import msgspec
 
 from mindlog import Agent, Entry
 from mindlog.adapters.reading import ShownPrompt
+from mindlog.cli.figures import timestamp
 from mindlog.cli.options import at_option, pager_option, with_agent
-from mindlog.cli.rendering import INDENT, block, note_lines, timestamp
+from mindlog.cli.rendering import INDENT, block, note_lines
 from mindlog.cli.terminal import Line, Styled, one_line, out_json, page
 
 _IN_THE_HEADING = ("position", "kind", "origin", "text", "notes")

@@ -3,8 +3,9 @@ from collections.abc import Iterator
 import click
 
 from mindlog import Agent, Entry
+from mindlog.cli.figures import counted, timestamp
 from mindlog.cli.options import at_option, with_agent
-from mindlog.cli.rendering import counted, note_lines, rows, table, timestamp
+from mindlog.cli.rendering import note_lines, rows, table
 from mindlog.cli.terminal import Line, Styled, fail, one_line, out, out_json, write_lines
 from mindlog.domain.costs import Budget, Cost
 from mindlog.domain.status import Status

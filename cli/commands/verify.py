@@ -4,8 +4,9 @@ import click
 from msgspec.structs import asdict
 
 import mindlog
+from mindlog.cli.figures import counted
 from mindlog.cli.options import common_options
-from mindlog.cli.rendering import counted, table
+from mindlog.cli.rendering import table
 from mindlog.cli.terminal import Styled, out, out_json
 
 _HEADS_SHOWN = 20

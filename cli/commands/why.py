@@ -5,8 +5,10 @@ from itertools import groupby
 import click
 
 from mindlog import Agent, Entry
+from mindlog.cli.details import details
+from mindlog.cli.figures import counted, ranges
 from mindlog.cli.options import at_option, with_agent
-from mindlog.cli.rendering import block, counted, details, note_lines, ranges
+from mindlog.cli.rendering import block, note_lines
 from mindlog.cli.terminal import Line, Styled, one_line, out_json, write_lines
 from mindlog.events import EffectRequested, ModelRequested
 from mindlog.projections.provenance import Seen, Why

@@ -1,0 +1,20 @@
+"""Letting go of the mapped pages that a long read has touched."""
+
+import mmap
+import sys
+from pathlib import Path
+
+
+def release_pages(file: Path) -> None:
+    """Safe beside readers: the map is read-only, and its pages stay in the page cache."""
+    import ctypes
+
+    if sys.platform != "linux" or not file.exists():
+        return
+    inode = str(file.stat().st_ino).encode()
+    for mapping in Path("/proc/self/maps").read_bytes().splitlines():
+        addresses, mode, _, _, mapped, *_ = mapping.split()
+        if mode == b"r--s" and mapped == inode:
+            start, end = (int(address, 16) for address in addresses.split(b"-"))
+            length = ctypes.c_size_t(end - start)
+            ctypes.CDLL(None).madvise(ctypes.c_void_p(start), length, mmap.MADV_DONTNEED)
