@@ -54,7 +54,8 @@ class Survey:
             now = self._reading(lineage.branch, bucket.last)
             # A blank fork counts its tokens from nothing again.
             tokens = now.tokens - (before.tokens if now.since == before.since else 0)
-            samples.append(Sample(*now.field, now.affect.at(bucket.end), tokens))
+            coherence, basin_depth = now.field
+            samples.append(Sample(coherence, basin_depth, now.affect.at(bucket.end), tokens))
             before = now
         return samples
 

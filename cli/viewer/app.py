@@ -31,7 +31,8 @@ pages = Blueprint("pages", __name__)
 
 class Served(Vantage):
     def url(self, page: str, **arguments: Any) -> str:
-        return url_for(f"pages.{page}", **{"ref": self.ref} | arguments)
+        arguments.setdefault("ref", self.ref)
+        return url_for(f"pages.{page}", **arguments)
 
     def event_url(self, entry: Entry, mark: tuple[int, int] | None = None) -> str:
         ref = self.ref if self.holds(entry) else entry.event.branch

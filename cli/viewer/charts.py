@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from math import ceil, floor, log10
 from typing import Any
 
-import pygal
+import pygal  # type: ignore[import-untyped]
 from markupsafe import Markup
-from pygal.etree import etree
+from pygal.etree import etree  # type: ignore[import-untyped]
 
 from mindlog.events.refs import DAY, SECOND, to_datetime
 from mindlog.projections.timeline import Axis
