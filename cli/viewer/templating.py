@@ -3,9 +3,10 @@
 import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from mindlog.cli import ablation, rendering
+from mindlog.cli import ablation, figures, rendering
 from mindlog.cli.audits import identity, layout, motifs, scaffold, servility, volition
 from mindlog.cli.commands import blame, status, why
+from mindlog.cli.details import details
 from mindlog.cli.terminal import one_line
 from mindlog.cli.viewer import charts
 from mindlog.events import Event
@@ -15,12 +16,13 @@ from mindlog.projections.blame import shares
 
 
 def _when(time: int) -> str:
-    return rendering.timestamp(time).replace("T", " ")
+    return figures.timestamp(time).replace("T", " ")
 
 
 def _dated(event: Event) -> str:
     time = time_of(event)
-    return "time not recorded" if time is None else _when(time)
+    is_dated = time is not None and 0 <= time < rendering._YEAR_10000
+    return _when(time or 0) if is_dated else "time not recorded"
 
 
 TEMPLATES = Environment(
@@ -42,16 +44,16 @@ TEMPLATES.globals.update(
 )
 TEMPLATES.filters.update(
     at=lambda positions, vantage: list(map(vantage.at, positions)),
-    counted=rendering.counted,
+    counted=figures.counted,
     dated=_dated,
-    details=rendering.details,
-    duration=rendering.duration,
+    details=details,
+    duration=figures.duration,
     json=lambda value: msgspec.json.encode(value).decode(),
     lasting=layout.lasting,
     number="{:,}".format,
     one_line=one_line,
     percent="{:.0%}".format,
-    setting=rendering.setting_text,
+    setting=figures.setting_text,
     share=layout.share,
     shares=shares,
     when=_when,
