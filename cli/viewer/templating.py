@@ -20,9 +20,8 @@ def _when(time: int) -> str:
 
 
 def _dated(event: Event) -> str:
-    time = time_of(event)
-    is_dated = time is not None and 0 <= time < rendering._YEAR_10000
-    return _when(time or 0) if is_dated else "time not recorded"
+    time = rendering.lived_at(event)
+    return _when(time) if time == time_of(event) else "time not recorded"
 
 
 TEMPLATES = Environment(
