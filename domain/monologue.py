@@ -22,6 +22,8 @@ from mindlog.projections.history import expect
 RELAY_AT = 0.88
 _SHARE_FOR_NEWS = 0.3
 _CUT_MARGIN = 12
+# A small model that opens with a bare intent goes on in bare intents.
+_TURNS_BEFORE_AN_INVITATION = 3
 _STRONGEST_BIAS = 0.8
 
 
@@ -120,7 +122,8 @@ def _cue(draft: Draft, time: int) -> Spans:
     """Affect shifts the odds of a cue from its own pool. It never says how the agent feels."""
     mind = draft.mind
     valence = mind.state.affect.at(time) if mind.setting("affect") else 0
-    if mind.chance("invitation", "thinker", mind.number("invitation_rate")):
+    is_under_way = mind.state.monologue.context.turns >= _TURNS_BEFORE_AN_INVITATION
+    if is_under_way and mind.chance("invitation", "thinker", mind.number("invitation_rate")):
         scaffold = mind.state.configuration.scaffold
         invites = [name for handler in available(mind) if (name := f"invite.{handler}") in scaffold]
         if invites:

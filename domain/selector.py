@@ -155,7 +155,7 @@ def _staged(job: Job, item: _Item, reply: Event) -> Decision:
 
 def _filed(mind: Mind, item: _Item) -> _Item:
     """A small model names the section in the text, and takes the kinds in turn."""
-    text = " ".join(item.text.split())
+    text = " ".join(item.text.split()).removeprefix("The agent: ")
     label, colon, rest = text.partition(": ")
     for number, heading in enumerate(_headings(mind), 1):
         if colon and label.strip("#* 0123456789").casefold() == heading.casefold():

@@ -21,6 +21,7 @@ _BOUNDS = frozenset(
         "minItems",
         "maxItems",
         "pattern",
+        "prefixItems",
     }
 )
 
