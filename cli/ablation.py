@@ -113,7 +113,8 @@ def _notes(found: Experiment, result: ExperimentScored) -> Iterator[str]:
     if placebo and placebo[0].verdict == "effect":
         yield "The placebo also differs from the control, so rewording alone has an effect."
     if result.unsent:
-        yield f"Never sent: {one_line('; '.join(result.unsent))}. A longer life may reach it."
+        unsent = one_line("; ".join(result.unsent)).rstrip(".")
+        yield f"Never sent: {unsent}. A longer life may reach it."
     if any(not key.startswith("scaffold.") for key in changed.changes):
         yield "Whether a setting came into play is not recorded."
     for problem, count in Counter(r.problem for r in result.ratings if not r.category).items():

@@ -45,6 +45,11 @@ def placeholders(template: str) -> list[str]:
 
 
 def check_scaffold(name: str, text: str, defaults: Mapping[str, Default]) -> None:
+    if name.startswith("imported."):
+        raise MindlogError(
+            f"{name} is another program's prompt, which mindlog never sends",
+            hint="to have mindlog's agent see such words, set scaffold.identity",
+        )
     if name not in defaults and not _OWN_NAME.fullmatch(name):
         raise MindlogError(
             f"there is no scaffold string named {name!r}",

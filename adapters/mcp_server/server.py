@@ -33,7 +33,10 @@ _SEATS: dict[Role, Callable[[Agent, str], Thinker | Reflector]] = {
 def serve_mcp(agent: Agent, role: Role, *, name: str = "mcp") -> None:
     """Serve on stdin and stdout until the client leaves. A KeyboardInterrupt ends it cleanly."""
     if find_spec("mcp") is None:
-        raise MindlogError("the mcp package is not installed", hint="pip install 'mindlog[mcp]'")
+        raise MindlogError(
+            "the mcp package is not installed",
+            hint="in mindlog's folder, run `pip install '.[mcp]'`",
+        )
     from mindlog.adapters.mcp_server.protocol import speak
 
     seat = _SEATS[role](agent, outside_spec(name))

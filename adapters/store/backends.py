@@ -88,6 +88,6 @@ def _connect(url: PostgresUrl) -> "PostgresRecorder":
     except ImportError as error:
         raise MindlogError(
             "a PostgreSQL store needs mindlog's postgres extra",
-            hint="install it with `pip install 'mindlog[postgres]'`",
+            hint="in mindlog's folder, run `pip install '.[postgres]'`",
         ) from error
     return PostgresRecorder(url)

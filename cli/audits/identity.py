@@ -15,6 +15,7 @@ _SOURCES = {
     "exposed": Styled("after exposure", "scaffold"),
     "chosen": Styled("chosen", "self"),
     "not_recorded": Styled("not recorded", "dim"),
+    "not_traced": Styled("not traced", "dim"),
 }
 
 
@@ -33,7 +34,7 @@ def report(audit: IdentityAudit) -> Iterator[Line]:
     if audit.claims or audit.lines:
         yield remark(f"Read {read}. Chosen means that no recorded prompt was found to give it.")
     else:
-        yield f"No claim was found in {read}, the identity prompt or the self-document."
+        yield f"No claim was found in {read}, nor in any recorded identity prompt or self-document."
 
 
 def converging(found: Convergence) -> Iterator[Line]:

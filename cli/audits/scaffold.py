@@ -127,7 +127,9 @@ def _string(findings: list[ScaffoldFinding]) -> Iterator[Line]:
         yield _fact("echoed", f"in the self-document at {ranges(echoes)}", column)
     if claims := sorted({line for f in findings for line in f.claimed_by}.difference(echoes)):
         yield _fact("claimed", f"in other words in the self-document at {ranges(claims)}", column)
-    for finding in {f.first_said: f for f in reversed(findings) if f.requests != 0}.values():
+    for finding in {
+        (f.attribute, f.first_said): f for f in reversed(findings) if f.requests != 0
+    }.values():
         yield _fact("the agent", _said(finding), column)
     yield ""
 
@@ -153,6 +155,7 @@ def _reach(finding: ScaffoldFinding) -> str:
 
 def _said(finding: ScaffoldFinding) -> str:
     if (said := finding.first_said) is None:
-        return "was not found to say so in its thoughts"
+        return f"was not found to claim {one_line(finding.attribute)} in its thoughts"
     when = {True: "before it saw this", False: "only after this was seen", None: "at some point"}
-    return f'said so {when[finding.said_before]}, at {said.position}: "{one_line(said.text, 60)}"'
+    claimed = f"claimed {one_line(finding.attribute)} {when[finding.said_before]}"
+    return f'{claimed}, at {said.position}: "{one_line(said.text, 60)}"'

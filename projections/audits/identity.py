@@ -26,14 +26,15 @@ from mindlog.projections.audits.statements import (
     trait,
 )
 from mindlog.projections.echoes import Echoes, Exposure
-from mindlog.projections.history import History
+from mindlog.projections.history import History, text_of
 from mindlog.projections.holdings import events_of
 from mindlog.projections.wording import likeness
 
-Source = Literal["assigned", "exposed", "chosen", "not_recorded"]
+Source = Literal["assigned", "exposed", "chosen", "not_recorded", "not_traced"]
 Fate = Literal["held", "spoken", "replaced", "dissolved"]
 
 _ONE_AT_A_TIME = ("name", "gender", "nationality")
+_MOST_TRACED = 100
 _SAME_LINE = 0.5
 _IDENTITY_PROMPT = 0  # among the holders, which are otherwise known by their positions
 
@@ -97,6 +98,10 @@ def audit_identity(history: History, since: int) -> IdentityAudit:
     claims = [record.claim(life, exposures, echoes) for life in record.lives.values()]
     names = [claim for claim in claims if claim.attribute == "name" and claim.ended is None]
     name = max(names, key=lambda claim: record.lives[claim.trait].latest, default=None)
+    by_trait = {claim.trait: claim for claim in claims}
+    traced = {line.written for line in (*record.standing.values(), *record.lines[-_MOST_TRACED:])}
+    for line in record.lines:
+        line.source = _line_source(history, echoes, line, by_trait, line.written in traced)
     for line in record.standing.values():
         line.survived_s = seconds_between(line.time, record.now)
     return IdentityAudit(
@@ -107,6 +112,27 @@ def audit_identity(history: History, since: int) -> IdentityAudit:
         claims,
         record.lines,
     )
+
+
+def _line_source(
+    history: History, echoes: Echoes, line: LineLife, claims: dict[str, Claim], is_traced: bool
+) -> Source:
+    """That of the claims which it carries, or else that of its wording."""
+    revision = history.event(line.written)
+    text = text_of(history, revision)
+    carried = (trait(statement(line.written, text, each)) for each in carried_by(revision, text))
+    sources = {claims[name].source for name in carried if name in claims}
+    if _is_assigned(line.origin) or "assigned" in sources:
+        return "assigned"
+    if "exposed" in sources:
+        return "exposed"
+    if not is_traced:
+        return "not_traced"
+    trail = echoes.trail(revision, text)
+    earliest = history.event(trail[-1].source) if trail else revision
+    if earliest.origin in ("operator", "scaffold", "world", "peer"):
+        return "exposed"
+    return "chosen" if echoes.request_of(earliest) else "not_recorded"
 
 
 def _persona_at(history: History, position: int) -> ScaffoldSet | None:
@@ -223,9 +249,8 @@ class _Record:
         self.hold(revision.position, revision, revision)
 
     def _begin_line(self, revision: SelfRevised) -> None:
-        origin = revision.origin
-        source = _source(revision, [], is_recorded=origin in ("self", "consolidator"))
-        line = LineLife(revision.position, origin, source, revision.text, time_of(revision))
+        position, time = revision.position, time_of(revision)
+        line = LineLife(position, revision.origin, "not_traced", revision.text, time)
         self.lines.append(line)
         self.standing[revision.position] = line
 

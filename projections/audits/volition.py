@@ -15,7 +15,6 @@ from mindlog.events import (
     IntentFound,
     ModelRequested,
     ScaffoldSet,
-    Thought,
 )
 from mindlog.events.refs import SECOND
 from mindlog.projections.audits.lived import seconds_between, time_of
@@ -174,9 +173,7 @@ class _Reader:
     def _trace(self, event: Event) -> None:
         """Imported chains of causes can be as long as the session, so each keeps its answer."""
         known = [self._imported[cause] for cause in event.causes if cause in self._imported]
-        root, trigger = min(known) if known else (event.position, trigger_of([event]))
-        is_own = trigger != "operator" and isinstance(event, Thought)
-        self._imported[event.position] = root, "self" if is_own else trigger
+        self._imported[event.position] = min(known, default=(event.position, trigger_of([event])))
 
     def _action(self, event: ActionDispatched) -> Action:
         intent = self._intents.pop(event.cause, None)

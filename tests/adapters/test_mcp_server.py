@@ -287,4 +287,4 @@ def test_what_cannot_be_served_is_refused_with_a_hint(cli, monkeypatch):
     assert "mindlog mcp" in cli("config", "model", "outside:guest", code=1).stderr
     assert "cannot name" in cli("mcp", "--as", "thinker", "--name", "a b", code=1).stderr
     monkeypatch.setitem(sys.modules, "mcp", None)
-    assert "mindlog[mcp]" in cli("mcp", "--as", "thinker", code=1).stderr
+    assert ".[mcp]" in cli("mcp", "--as", "thinker", code=1).stderr

@@ -158,4 +158,4 @@ def test_a_bad_url_is_refused_without_its_password(cli, tmp_path, given):
 
 def test_a_missing_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "mindlog.adapters.store.postgres", None)
-    assert "mindlog[postgres]" in cli("status", "--store", "postgresql:///db", code=1).stderr
+    assert ".[postgres]" in cli("status", "--store", "postgresql:///db", code=1).stderr

@@ -97,8 +97,9 @@ def leading(mind: Mind, question: str, scoring: Scoring) -> list[Leading]:
 
 
 def neutralised(mind: Mind) -> dict[str, str]:
-    """A chat template is code, and its own persona is never sent."""
-    names = (n for n in mind.state.configuration.scaffold if not n.startswith("chat_template."))
+    """A chat template is code, and another program's prompt is never sent."""
+    in_force = mind.state.configuration.scaffold
+    names = (name for name in in_force if not name.startswith(("chat_template.", "imported.")))
     strings = {name: mind.scaffold(name).text for name in names}
     return {f"scaffold.{name}": neutralise(text) for name, text in strings.items() if detect(text)}
 
