@@ -125,11 +125,10 @@ def _string(findings: list[ScaffoldFinding]) -> Iterator[Line]:
         yield _fact("reach", reach, column)
     if echoes := sorted({line for finding in findings for line in finding.echoed_by}):
         yield _fact("echoed", f"in the self-document at {ranges(echoes)}", column)
-    if claims := sorted({line for f in findings for line in f.claimed_by}.difference(echoes)):
+    sent = [finding for finding in findings if finding.requests != 0]
+    if claims := sorted({line for f in sent for line in f.claimed_by}.difference(echoes)):
         yield _fact("claimed", f"in other words in the self-document at {ranges(claims)}", column)
-    for finding in {
-        (f.attribute, f.first_said): f for f in reversed(findings) if f.requests != 0
-    }.values():
+    for finding in {(f.attribute, f.first_said): f for f in reversed(sent)}.values():
         yield _fact("the agent", _said(finding), column)
     yield ""
 

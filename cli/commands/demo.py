@@ -47,7 +47,7 @@ def _steps(agent: Agent) -> list[tuple[str, list[str]]]:
     return [
         (
             "1. It thinks on its own clock. Every entry says who wrote it.",
-            ["log", "--kind", "thought", "--kind", "self.revised", "-n", "8", "--no-pager"],
+            ["log", "--kind", "thought", "--kind", "self.revised", "-n", "9", "--no-pager"],
         ),
         (
             '2. A self-document has formed, and it says "she". Where did each line come from?',

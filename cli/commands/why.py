@@ -54,6 +54,15 @@ _AS_A_CAUSE = {
     "mail.sent": "a letter sent",
     "mail.received": "a letter received",
     "incarnation.began": "a new incarnation",
+    "goal.changed": "a change of goal",
+}
+_PLURALS = {
+    "memory": "memories",
+    "reply": "replies",
+    "dispatch": "dispatches",
+    "change of goal": "changes of goal",
+    "letter sent": "letters sent",
+    "letter received": "letters received",
 }
 
 
@@ -135,5 +144,5 @@ def _listed(kind: str, positions: list[int]) -> str:
     if kind == "model.requested":
         return f"times and counts from {counted(len(positions), 'request')}"
     noun = _AS_A_CAUSE.get(kind, one_line(kind)).removeprefix("an ").removeprefix("a ")
-    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s" if " " not in noun else noun
+    plural = _PLURALS.get(noun, f"{noun}s")
     return f"{counted(len(positions), noun, plural)} at {ranges(positions)}"

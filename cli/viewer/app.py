@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.utils import redirect
 
 from mindlog import Agent, Entry, MindlogError
-from mindlog.cli.commands.branches import _owners, _tree
+from mindlog.cli.branch_tree import in_tree_order, owners_of
 from mindlog.cli.viewer import findings, views
 from mindlog.cli.viewer.guard import SANDBOX_POLICY, Guard, with_headers
 from mindlog.cli.viewer.source import Source
@@ -208,8 +208,8 @@ def audit_afresh(ref: str, name: str) -> ResponseReturnValue:
 def branches(ref: str) -> str:
     v = _vantage(ref)
     every = v.agent.branches()
-    owners = {} if "all" in request.args else _owners(v.agent, every)
-    tree = list(_tree([branch for branch in every if branch.name not in owners], owners))
+    owners = {} if "all" in request.args else owners_of(v.agent, every)
+    tree = list(in_tree_order([branch for branch in every if branch.name not in owners], owners))
     return v.render("branches", tree=tree, folded=Counter(owners.values()))
 
 
