@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from mindlog.adapters.files import read_text
 from mindlog.domain.ports import Completion
+from mindlog.domain.settings.models import ROLES
 from mindlog.events import MindlogError
 from mindlog.projections.prompts import Prompt
 
@@ -39,8 +40,13 @@ class Script:
 
 def _parse(line: str, place: str) -> _Line:
     try:
-        return msgspec.json.decode(line, type=_Line)
+        parsed = msgspec.json.decode(line, type=_Line)
     except (msgspec.MsgspecError, RecursionError) as error:
         raise MindlogError(
             f"{place}: {error}", hint='each line is {"role": "thinker", "text": "…"}'
         ) from error
+    if parsed.role not in ROLES:
+        raise MindlogError(
+            f"{place}: there is no role {parsed.role!r}", hint=f"use one of {', '.join(ROLES)}"
+        )
+    return parsed

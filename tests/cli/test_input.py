@@ -72,6 +72,11 @@ def test_a_bad_script_line_is_named(cli):
     assert "line 3" in cli("init", "--model", "script:bad.jsonl", code=1).stderr
 
 
+def test_a_misspelt_role_in_a_script_is_named(cli):
+    refusal = cli("init", "--model", script(Thinker="Hm."), code=1).stderr
+    assert "line 1: there is no role 'Thinker'" in refusal
+
+
 def test_the_store_and_its_script_are_found_from_a_folder_below(cli, monkeypatch):
     cli.init("Hm.")
     Path("below").mkdir()
