@@ -115,7 +115,8 @@ def start(
     else:
         api.import_export(history, folder)
     agent = TestAgent(api.open_agent(folder).store, branch, clock)
-    state = agent.store.lineage(branch).state()
-    clock.move_to(to_datetime(state.time - state.clock.offset))
+    if history is not None:
+        state = agent.store.lineage(branch).state()
+        clock.move_to(to_datetime(state.time - state.clock.offset))
     agent.configure({"embedding_model": "words", **(changes or {})})
     return agent

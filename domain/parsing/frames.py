@@ -6,7 +6,7 @@ from mindlog.domain.parsing.patterns import Lazy, one_of, up_to
 
 SEASON = r"(?:spring|summer|autumn|fall|winter)"
 _ADVERBS = (
-    "(?:"
+    "(?>(?:"
     + one_of(
         r"now, just, really, also, finally, then, first, actually, simply, quickly, definitely, "
         r"certainly, officially, hereby, formally, instead, gladly, happily, quietly, carefully, "
@@ -14,11 +14,11 @@ _ADVERBS = (
         r"do(?= want| need), gently, promptly, therefore, still(?= want| need| going), truly, "
         r"right now, consciously, very much, after that, afterwards?, straight away, meanwhile"
     )
-    + ",? )*+"
+    + ",? )*)"
 )
 # Verbs that only lead to another: "I'll go and look", "I'll begin by searching".
 LEAD_IN = Lazy(
-    rf"{_ADVERBS}(?:(?:go ahead and|go and|go(?= (?:look|find|search|check|write|paint|read|ask"
+    rf"{_ADVERBS}(?>(?:(?:go ahead and|go and|go(?= (?:look|find|search|check|write|paint|read|ask"
     r"|tell)\b)|try (?:to|and)|trying to|attempt to|(?:sit|sitting|settle|settling) down (?:to"
     r"|and)|(?:take|taking) (?:a (?:moment|minute)|some time|the time) to|have to|need to"
     r"|be sure to|(?:start|begin|starting|beginning|continue) (?:by|to)|(?:set|setting) about"
@@ -27,7 +27,7 @@ LEAD_IN = Lazy(
     r"|finish|have a (?:go|crack) at|try my hand at|do some(?! (?:reading|digging))"
     r"|spend (?:the|this|some|an?) (?:next )?(?:hour|time|evening|morning|afternoon|night"
     r"|while))(?= \w{2,}ing\b(?<!thing))|(?:use|using) (?:the|this|my) (?:time|quiet|hour"
-    rf"|evening|moment) to) {_ADVERBS})*+"
+    rf"|evening|moment) to) {_ADVERBS})*)"
 )
 
 _I_AM = rf"i(?:'m| am) {_ADVERBS}"

@@ -128,7 +128,7 @@ def test_an_mcp_tool_is_called_through_the_gate_with_its_own_secrets(agent_with,
 def test_an_mcp_error_has_failed_and_a_crash_is_unknown(agent_with):
     agent = agent_with({"mcp.phone": SERVER})
     failed = send(agent, "bad")
-    assert (failed.outcome, "no signal" in failed.text) == ("failed", True)
+    assert (failed.outcome, "no signal" in agent.show(failed.position).text) == ("failed", True)
     assert send(agent, "crash").outcome == "unknown"
 
 

@@ -167,7 +167,8 @@ def test_a_picture_is_uploaded_first(member, site, make_file):
 def test_the_forums_refusal_is_told_without_the_key(member, site, monkeypatch):
     site.pages["/posts.json"] = 422, {"errors": ["Body is too short", "forum-secret"]}
     write(member, "Hi.")
-    assert "Body is too short" in approved(member, "publish", "it").text
+    assert "Body is too short" in member.show(approved(member, "publish", "it").position).text
     assert "forum-secret" not in whole_log(member)
     monkeypatch.delenv("MINDLOG_DISCOURSE_KEY")
-    assert approved(member, "publish", "it").text == "MINDLOG_DISCOURSE_KEY is not set"
+    failed = member.show(approved(member, "publish", "it").position)
+    assert failed.text == "MINDLOG_DISCOURSE_KEY is not set"

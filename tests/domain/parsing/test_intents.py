@@ -1,10 +1,12 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mindlog.domain import parsing
 from mindlog.domain.parsing import arguments
 from mindlog.domain.parsing.intents import parse_intents
 from support.shared import SHARED, needs_shared
@@ -169,3 +171,9 @@ def test_any_text_gives_ranges_inside_it(text):
     for start, end in (arguments.subject(text), arguments.self_edit(text)[1:]):
         assert 0 <= start <= end <= len(text)
     assert (arguments.wake_after(text, 0) or 1) > 0
+
+
+def test_no_group_is_possessive_since_python_misreads_those_before_3_11_5():
+    rules = Path(parsing.__path__[0]).rglob("*.py")
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+")
+    assert [path.name for path in rules if possessive.search(path.read_text())] == []
