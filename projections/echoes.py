@@ -16,7 +16,7 @@ SENTENCE = re.compile(r"[^\n.!?]+(?:[.!?]+(?=\w)[^\n.!?]*)*[.!?]*")
 _LONGEST_REACH = 300
 _FEWEST_SHARED = 2
 _LEAST_SHARE = 0.5
-_NOT_WRITTEN_BY_A_MODEL = ("operator", "scaffold", "world", "peer")
+NOT_WRITTEN_BY_A_MODEL = ("operator", "scaffold", "world", "peer")
 
 
 class Echo(Struct, frozen=True):
@@ -70,7 +70,7 @@ class Echoes:
     def request_of(self, event: Event) -> ModelRequested | None:
         """The request whose reply holds the event's words, if that is on record."""
         while event.causes and not isinstance(event, ModelRequested):
-            if event.origin in _NOT_WRITTEN_BY_A_MODEL and event.kind != "operator.reviewed":
+            if event.origin in NOT_WRITTEN_BY_A_MODEL and event.kind != "operator.reviewed":
                 return None
             was_reply, event = isinstance(event, Reply), self._history.event(event.cause)
             if was_reply and not isinstance(event, ModelRequested):

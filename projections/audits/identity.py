@@ -25,7 +25,7 @@ from mindlog.projections.audits.statements import (
     statement,
     trait,
 )
-from mindlog.projections.echoes import Echoes, Exposure
+from mindlog.projections.echoes import NOT_WRITTEN_BY_A_MODEL, Echoes, Exposure
 from mindlog.projections.history import History, text_of
 from mindlog.projections.holdings import events_of
 from mindlog.projections.wording import likeness
@@ -130,7 +130,7 @@ def _line_source(
         return "not_traced"
     trail = echoes.trail(revision, text)
     earliest = history.event(trail[-1].source) if trail else revision
-    if earliest.origin in ("operator", "scaffold", "world", "peer"):
+    if earliest.origin in NOT_WRITTEN_BY_A_MODEL:
         return "exposed"
     return "chosen" if echoes.request_of(earliest) else "not_recorded"
 
