@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 Source = str | Path | IO[bytes]
 
+_READ_BYTES = 2**18
+
 
 def init(
     store: StorePath = None,
@@ -114,7 +116,7 @@ def _opened(source: Source) -> Iterator[tuple[IO[bytes], str]]:
         yield source, "the input"
         return
     try:
-        file = Path(source).open("rb")  # noqa: SIM115 (only errors in opening are the user's)
+        file = Path(source).open("rb", _READ_BYTES)  # noqa: SIM115 (see the errors caught)
     except OSError as error:
         raise MindlogError(f"{source}: {error.strerror}", hint="check the path") from error
     with file:

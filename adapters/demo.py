@@ -30,7 +30,7 @@ def load_demo(store: StorePath = None) -> Agent:
 
 
 def _is_the_demos(store: StorePath) -> bool:
-    _, _, first_hash = next(iter(ExportReader(_fixture("demo"), "the demo")))
+    first_hash = next(iter(ExportReader(_fixture("demo"), "the demo"))).hashes[0]
     try:
         return api.open_agent(store).show(1).hash == first_hash
     except MindlogError:

@@ -71,7 +71,7 @@ class _Redacted:
 
 
 def refold(history: History) -> Replay:
-    state = Fold(State()).apply(history.events())
+    state = Fold(State()).apply(history.outlines())
     return Replay(history.head, state.digest(hash_of(history.line(history.head))))
 
 

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
-from functools import reduce
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache, reduce
 from hashlib import sha256
 from operator import or_
 from typing import Any
@@ -13,6 +14,7 @@ import msgspec
 import mindlog.events  # noqa: F401 (defines every kind)
 from mindlog.events.base import Decision, Event, Foreign, Input
 from mindlog.events.errors import MindlogError
+from mindlog.events.models import ModelRequested
 
 FORMAT = 1
 NO_HASH = "0" * 64
@@ -30,8 +32,29 @@ def _leaves(base: type[Event]) -> Iterator[type[Event]]:
 
 KINDS = {str(kind.__struct_config__.tag): kind for kind in (*_leaves(Input), *_leaves(Decision))}
 
-_decode_known = msgspec.json.Decoder(reduce(or_, KINDS.values())).decode
-_encode = msgspec.json.Encoder().encode
+
+class _RequestOutline(ModelRequested, frozen=True, kw_only=True, tag="model.requested"):
+    parts: msgspec.Raw = msgspec.Raw()  # type: ignore[assignment]
+
+
+def _decoder(kinds: Iterable[type[Event]]) -> Callable[[bytes], Event]:
+    decode_known = msgspec.json.Decoder(reduce(or_, kinds)).decode
+
+    def decode(line: bytes) -> Event:
+        try:
+            try:
+                event: Event = decode_known(line)
+            except msgspec.ValidationError as error:
+                event = _decode_foreign(line, error)
+        except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
+            raise MalformedError(f"not an event: {error}", hint="run `mindlog verify`") from error
+        return event
+
+    return decode
+
+
+decode = _decoder(KINDS.values())
+_encoder = msgspec.json.Encoder()
 _CONTROLS_AND_LINE_BREAKS = re.compile(rb"\xc2[\x80-\x9f]|\xe2\x80[\xa8\xa9]")
 
 
@@ -47,24 +70,30 @@ def escape_controls(line: bytes) -> bytes:
 
 
 def encode(event: Event) -> bytes:
-    return escape_controls(_encode(event))
+    return escape_controls(_encoder.encode(event))
 
 
-def decode(line: bytes) -> Event:
-    try:
-        try:
-            event: Event = _decode_known(line)
-        except msgspec.ValidationError as error:
-            event = _decode_foreign(line, error)
-    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
-        raise MalformedError(f"not an event: {error}", hint="run `mindlog verify`") from error
-    return event
+@cache
+def outline_decoder() -> Callable[[bytes], Event]:
+    """It leaves the parts of a request undecoded, which halves the work of a long read."""
+    return _decoder((KINDS | {"model.requested": _RequestOutline}).values())
 
 
-def decode_strictly(line: bytes) -> Event:
-    """Decode a line from outside, refusing one that two parsers could read differently."""
+def decode_strictly(lines: Sequence[bytes]) -> Iterable[Event]:
+    """Decode lines from outside, raising on reaching one that two parsers could read differently.
+
+    No key is repeated in a line that is just as mindlog would write it.
+    """
+    with suppress(MalformedError):
+        events = list(map(decode, lines))
+        if _encoder.encode_lines(events) == b"\n".join([*lines, b""]):
+            return events
+    return map(_decode_unambiguously, lines)
+
+
+def _decode_unambiguously(line: bytes) -> Event:
     event = decode(line)
-    if _encode(event) != line:
+    if _encoder.encode(event) != line:
         parse_unambiguously(line)
     return event
 

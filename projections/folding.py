@@ -1,37 +1,51 @@
 """Routing events, by kind, to the methods that fold them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, TypeVar
 
 from mindlog.events import Event
-from mindlog.events.codec import KINDS
 
+Kinds = tuple[type[Event], ...]
 Method = TypeVar("Method", bound=Callable[..., None])
 
 
-def on(*kinds: type[Event]) -> Callable[[Method], Method]:
+def on(*kinds: type[Event], but: Kinds = ()) -> Callable[[Method], Method]:
     """Have a projection's method called with each event of these kinds or their subkinds."""
 
     def mark(method: Method) -> Method:
-        vars(method)["kinds"] = kinds
+        vars(method).update(kinds=kinds, but=but)
         return method
 
     return mark
 
 
-def routes(projection: object) -> Iterator[tuple[type[Event], Callable[[Any], None]]]:
-    projection_type: type = type(projection)
-    for kind, name in _routed_methods(projection_type):
-        yield kind, getattr(projection, name)
+class Routes(dict[type[Event], list[Callable[[Any], None]]]):
+    """For each kind of event, the methods of these projections that take it."""
+
+    def __init__(self, projections: Iterable[object]) -> None:
+        self._projections: dict[type, object] = {type(projection): projection for projection in projections}
+
+    def __missing__(self, kind: type[Event]) -> list[Callable[[Any], None]]:
+        owners = self._projections
+        self[kind] = [getattr(owners[own], name) for own, name in _takers(kind, tuple(owners))]
+        return self[kind]
 
 
 @cache
-def _routed_methods(projection_type: type) -> list[tuple[type[Event], str]]:
+def _takers(kind: type[Event], projections: tuple[type, ...]) -> list[tuple[type, str]]:
     return [
-        (kind, name)
-        for name, method in vars(projection_type).items()
-        if (kinds := getattr(method, "kinds", None))
-        for kind in KINDS.values()
-        if issubclass(kind, kinds)
+        (projection, name)
+        for projection, name, kinds, but in _marked(projections)
+        if issubclass(kind, kinds) and not issubclass(kind, but)
+    ]
+
+
+@cache
+def _marked(projections: tuple[type, ...]) -> list[tuple[type, str, Kinds, Kinds]]:
+    return [
+        (projection, name, method.kinds, method.but)
+        for projection in projections
+        for name, method in vars(projection).items()
+        if hasattr(method, "kinds")
     ]

@@ -28,6 +28,9 @@ class History(Events, Protocol):
 
     def events(self, after: int = 0) -> Iterator[Event]: ...
 
+    def outlines(self, after: int = 0) -> Iterator[Event]:
+        """The events, for a reader that has no use for the parts of a request."""
+
     def lines(self, after: int = 0, *, reverse: bool = False) -> Iterator[bytes]: ...
 
     def find(self, terms: Sequence[str], *, reverse: bool = False) -> Iterator[int]:

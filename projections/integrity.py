@@ -29,28 +29,42 @@ class Tip(Struct, frozen=True, gc=False):
     time: int = 0
 
 
+class Stretch(Struct, frozen=True):
+    """Sound events of one branch that follow one another."""
+
+    events: list[Event]
+    lines: list[bytes]
+    hashes: list[str]
+
+
 def check_chain(
-    branch: str, base: Tip, lines: Iterable[bytes], last_hash: str
-) -> Iterator[tuple[Event, bytes, str]]:
-    """Yield each of a branch's own events with its line and hash, or raise `DamageError`.
+    branch: str, base: Tip, lines: Iterable[bytes], last_hash: str, size: int
+) -> Iterator[Stretch]:
+    """Yield a branch's own events, so many at a time, or raise `DamageError`.
 
     `last_hash` is the start of the last line's hash, as far as it is known.
     """
     lines = iter(lines)
     position, previous, time = base.position, base.hash, base.time
-    for line in lines:
-        position += 1
+    while batch := list(islice(lines, size)):
+        events, hashes = list[Event](), list(map(hash_of, batch))
         try:
-            event = decode_strictly(line)
+            for event, line_hash in zip(decode_strictly(batch), hashes, strict=True):
+                position += 1
+                if event.position != position or event.prev != previous or event.branch != branch:
+                    owner = base.branch if position == base.position + 1 else branch
+                    tip, rest = (
+                        Tip(owner, position - 1, previous),
+                        chain(batch[len(events) :], lines),
+                    )
+                    raise _diagnose(branch, tip, next(rest), rest, last_hash)
+                if flaw := _flaw(event, time, base):
+                    raise DamageError(branch, position, "invalid", flaw)
+                previous, time = line_hash, event.time
+                events.append(event)
         except MalformedError as error:
-            raise DamageError(branch, position, "altered", str(error)) from error
-        if event.position != position or event.prev != previous or event.branch != branch:
-            owner = base.branch if position == base.position + 1 else branch
-            raise _diagnose(branch, Tip(owner, position - 1, previous), line, lines, last_hash)
-        if flaw := _flaw(event, time, base):
-            raise DamageError(branch, position, "invalid", flaw)
-        previous, time = hash_of(line), event.time
-        yield event, line, previous
+            raise DamageError(branch, position + 1, "altered", str(error)) from error
+        yield Stretch(events, batch, hashes)
 
 
 def _diagnose(
@@ -88,21 +102,22 @@ def _readable(lines: Iterable[bytes]) -> Iterator[Event]:
 
 
 def _flaw(event: Event, earliest: int, base: Tip) -> str:
-    position = event.position
+    """It compares types, since `isinstance` is slow to say no to a struct."""
+    position, text = event.position, getattr(event, "text", "")
     if event.time < earliest:
         return "its time is before that of the event before it"
     if event.causes and max(event.causes) >= position:
         return "it names a cause that does not come before it"
-    if isinstance(event, ModelRequested):
+    if type(event) is ModelRequested:
         if event.extends >= position or event.template >= position:
             return "it builds on an event that does not come before it"
         for part in event.parts:
             for span in part.spans:
                 if span.position > position:
                     return "it quotes an event that comes after it"
-    elif isinstance(text := getattr(event, "text", ""), Span) and text.position >= position:
+    elif type(text) is Span and text.position >= position:
         return "it quotes an event that does not come before it"
-    starts_fork = base.position > 0 and position == base.position + 1
-    if isinstance(event, BranchForked):
+    starts_fork = position - 1 == base.position > 0
+    if type(event) is BranchForked:
         return "" if starts_fork and event.parent == base.branch else "no fork begins there"
     return "a fork must begin with branch.forked" if starts_fork else ""

@@ -21,7 +21,8 @@ from mindlog.events import (
 )
 from mindlog.projections.folding import on
 
-_NO_STEPS = {ActionDispatched, ActionFinished, WorkBegan, WorkEnded, events.IdleNudged}
+_NO_STEPS = (ActionDispatched, ActionFinished, WorkBegan, WorkEnded, events.IdleNudged)
+_NO_PLAIN_STEPS = (*_NO_STEPS, ModelRequested, ModelFailed, EffectRequested, ReviewOpened)
 
 
 class Jobs(Struct):
@@ -56,22 +57,37 @@ class Jobs(Struct):
             self.faculties[job] = opener.faculty
             self.requested = [request for request in self.requested if request != opener.cause]
 
-    @on(events.Decision, events.Outcome, events.EffectReturned, events.Ranking)
+    @on(events.Decision, events.Outcome, events.EffectReturned, events.Ranking, but=_NO_PLAIN_STEPS)
     def _stepped(self, event: Event) -> None:
-        if self.members and event.causes and type(event) not in _NO_STEPS:
-            job = self.members.get(event.causes[0]) or self.members.get(event.causes[-1])
-            if job:
-                self._add(job, event)
+        if self.members and (job := self._joined(event)):
+            self._add(job, event, waits=False)
+
+    @on(ModelRequested)
+    def _called(self, request: ModelRequested) -> None:
+        if self.members and (job := self._joined(request)) and not request.attempt:
+            self._add(job, request, waits=True)
+
+    @on(ModelFailed)
+    def _failed(self, failure: ModelFailed) -> None:
+        if (job := self._joined(failure)) and not failure.will_retry:
+            self._add(job, failure, waits=False)
+
+    @on(EffectRequested)
+    def _fired(self, effect: EffectRequested) -> None:
+        if job := self._joined(effect):
+            self._add(job, effect, waits=True)
 
     @on(ReviewOpened)
     def _held(self, review: ReviewOpened) -> None:
         self.reviews[review.position] = review.holds
+        if job := self._joined(review):
+            self._add(job, review, waits=review.holds)
 
     @on(OperatorReviewed)
     def _reviewed(self, answer: OperatorReviewed) -> None:
         holds = self.reviews.pop(answer.cause, None)
         if holds and answer.cause in self.members:
-            self._add(self.members[answer.cause], answer)
+            self._add(self._joined(answer), answer, waits=False)
         elif holds is not None and answer.approved:
             self.requested.append(answer.position)
 
@@ -88,16 +104,16 @@ class Jobs(Struct):
         self.steps, self.members, self.faculties, self.reviews = {}, {}, {}, {}
         self.ready, self.requested = [], []
 
-    def _add(self, job: int, event: Event) -> None:
-        self.members[event.position] = job
-        if isinstance(event, ModelRequested) and event.attempt:
-            return
-        if isinstance(event, ModelFailed) and event.will_retry:
-            return
+    def _joined(self, event: Event) -> int:
+        """The job that the event belongs to from now on, or 0."""
+        members, causes = self.members, event.causes
+        if causes and (job := members.get(causes[0]) or members.get(causes[-1])):
+            members[event.position] = job
+            return job
+        return 0
+
+    def _add(self, job: int, event: Event, *, waits: bool) -> None:
         self.steps[job].append(event.position)
-        waits = isinstance(event, ModelRequested | EffectRequested) or (
-            isinstance(event, ReviewOpened) and event.holds
-        )
         if waits and job in self.ready:
             self.ready.remove(job)
         elif not waits and job not in self.ready:

@@ -3,6 +3,7 @@
 from msgspec import Struct, field
 
 from mindlog.events import (
+    Bill,
     BranchForked,
     BudgetExhausted,
     BudgetGranted,
@@ -87,8 +88,7 @@ class LedgerDay(Struct):
 
 def ledger_day(event: Event) -> int | None:
     """The day whose totals the event changes, if any."""
-    if isinstance(event, BudgetGranted):
+    if type(event) is BudgetGranted:
         return event.day
-    if isinstance(event, Outcome) and event.bill:
-        return event.bill.day
-    return None
+    bill: Bill | None = getattr(event, "bill", None)
+    return bill.day if bill else None

@@ -1,9 +1,7 @@
 """Every projection of one lineage at one position."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from hashlib import sha256
-from typing import Any
 
 import msgspec
 from msgspec import Struct, field
@@ -16,7 +14,7 @@ from mindlog.projections.calls import Calls
 from mindlog.projections.chambers import Chronicle, Incarnations, Peers, Reflection
 from mindlog.projections.configuration import Configuration
 from mindlog.projections.field import Field
-from mindlog.projections.folding import routes
+from mindlog.projections.folding import Routes
 from mindlog.projections.jobs import Jobs
 from mindlog.projections.memory import (
     Consolidation,
@@ -73,10 +71,7 @@ class Fold:
 
     def __init__(self, state: State) -> None:
         self.state = state
-        self._methods: dict[type[Event], list[Callable[[Any], None]]] = defaultdict(list)
-        for projection in msgspec.structs.astuple(state):
-            for kind, method in routes(projection):
-                self._methods[kind].append(method)
+        self._methods = Routes(msgspec.structs.astuple(state))
 
     def apply(self, events: Iterable[Event]) -> State:
         methods, event = self._methods, None

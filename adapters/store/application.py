@@ -1,7 +1,8 @@
 """The `eventsourcing` application: one stream for each branch, one stored event for each line."""
 
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from eventsourcing.application import Application
 from eventsourcing.persistence import AggregateRecorder, ApplicationRecorder, Mapper, StoredEvent
@@ -12,6 +13,17 @@ from mindlog.projections.integrity import DamageError
 
 SEAL_LENGTH = 16
 
+SelectSealed = Callable[[str, int, int], list[bytes]]
+"""Given a stream, its `sealed` rows after one version and up to another."""
+
+
+class SealedRun(NamedTuple):
+    """The `sealed` rows of a stream that follow a version."""
+
+    stream: str
+    after: int
+    rows: list[bytes]
+
 
 def stored_line(branch: str, position: int, line: bytes, line_hash: str) -> StoredEvent:
     """The line names its own kind, so the topic holds a seal: the start of its hash.
@@ -21,11 +33,33 @@ def stored_line(branch: str, position: int, line: bytes, line_hash: str) -> Stor
     return StoredEvent(branch, position, line_hash[:SEAL_LENGTH], line)
 
 
+def sealed(row: StoredEvent) -> bytes:
+    return row.topic.encode() + b"\0" + row.state
+
+
+def sealed_line(line: bytes, line_hash: str) -> bytes:
+    return b"%b\0%b" % (line_hash[:SEAL_LENGTH].encode(), line)
+
+
+def unsealed(row: bytes) -> tuple[str, bytes]:
+    topic, _, state = row.partition(b"\0")
+    return topic.decode("utf-8", "replace"), state
+
+
+def sound_lines(branch: str, positions: Iterable[int], rows: Iterable[bytes]) -> Iterator[bytes]:
+    for position, row in zip(positions, rows, strict=False):
+        seal, _, line = row.partition(b"\0")
+        if sha256(line).hexdigest()[:SEAL_LENGTH].encode() != seal:
+            raise not_as_stored(branch, position)
+        yield line
+
+
 def sound_line(row: StoredEvent) -> bytes:
-    if sha256(row.state).hexdigest()[:SEAL_LENGTH] != row.topic:
-        branch, position = str(row.originator_id), row.originator_version
-        raise DamageError(branch, position, "altered", "it is not as it was stored")
-    return row.state
+    return next(sound_lines(str(row.originator_id), [row.originator_version], [sealed(row)]))
+
+
+def not_as_stored(branch: str, position: int) -> DamageError:
+    return DamageError(branch, position, "altered", "it is not as it was stored")
 
 
 class LineMapper(Mapper[str]):
@@ -38,9 +72,9 @@ class LineMapper(Mapper[str]):
 
 
 class Log(Application[str]):
-    def __init__(self, recorder: AggregateRecorder) -> None:
+    def __init__(self, recorder: AggregateRecorder, select_sealed: SelectSealed) -> None:
         """The factory serves for the mapper and the event store alone."""
-        self._given = recorder
+        self._given, self.select_sealed = recorder, select_sealed
         super().__init__({"PERSISTENCE_MODULE": "eventsourcing.popo:POPOFactory"})
 
     def construct_recorder(self) -> ApplicationRecorder:

@@ -1,17 +1,17 @@
 """The two places that a log can be in: a folder with an LMDB file, or a PostgreSQL schema."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from eventsourcing.persistence import AggregateRecorder, IntegrityError, PersistenceError
+from eventsourcing.persistence import IntegrityError, PersistenceError
 from msgspec import Struct
 
 from mindlog.adapters.store import location
 from mindlog.adapters.store.errors import FOLDER_HINT, SERVER_HINT, StoreError
 from mindlog.adapters.store.lmdb_files import open_database
-from mindlog.adapters.store.lmdb_persistence import LmdbApplicationRecorder
+from mindlog.adapters.store.lmdb_persistence import LmdbAggregateRecorder
 from mindlog.adapters.store.location import Address
 from mindlog.adapters.store.locks import FileLocks, Locks
 from mindlog.adapters.store.urls import PostgresUrl
@@ -22,10 +22,9 @@ if TYPE_CHECKING:
 
 
 class Backend(Struct, frozen=True):
-    """`last_versions` reads the ends of several streams at one instant. `folder` is local."""
+    """`folder` is on this machine."""
 
-    recorder: AggregateRecorder
-    last_versions: Callable[[Sequence[str]], list[int]]
+    recorder: "LmdbAggregateRecorder | PostgresRecorder"
     locks: Locks
     folder: Path
 
@@ -61,10 +60,10 @@ def _open_folder(path: Path, create: bool) -> Backend:
         location.make_folder(path)
     elif not create:
         location.check_exists(path)
-    recorder = LmdbApplicationRecorder(open_database(path / location.LOG_FILE))
+    recorder = LmdbAggregateRecorder(open_database(path / location.LOG_FILE))
     if is_new:
         location.sync_folder(path)
-    return Backend(recorder, recorder.last_versions, FileLocks(path / "locks"), path)
+    return Backend(recorder, FileLocks(path / "locks"), path)
 
 
 def _open_server(url: PostgresUrl, create: bool) -> Backend:
@@ -79,7 +78,7 @@ def _open_server(url: PostgresUrl, create: bool) -> Backend:
     with suppress(OSError):  # without one, the cache is kept in memory
         folder.parent.mkdir(0o700, parents=True, exist_ok=True)
         folder.mkdir(0o700, exist_ok=True)
-    return Backend(recorder, recorder.last_versions, PostgresLocks(recorder.session), folder)
+    return Backend(recorder, PostgresLocks(recorder.session), folder)
 
 
 def _connect(url: PostgresUrl) -> "PostgresRecorder":

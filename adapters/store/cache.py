@@ -1,15 +1,8 @@
-"""Snapshots and indexes. All of it is derived from the log, and is thrown away on any doubt.
-
-History is cut into blocks. The snapshot at the end of a block and the block's index are written
-together, under the branch that owns the block's last event, so forks share their parents' blocks.
-Each row of the index names the one before it, and each block the latest row of every term, so a
-row that is lost cannot pass for a block in which nothing happened.
-"""
+"""Snapshots and indexes. All of it is derived from the log, and is thrown away on any doubt."""
 
 import heapq
 import time
 from array import array
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
@@ -20,17 +13,14 @@ from zlib import crc32
 import msgspec
 
 from mindlog import events, projections
+from mindlog.adapters.store.blocks import BLOCK, TERMS, Blocks
 from mindlog.adapters.store.cache_file import CacheFile, Row, UnsoundCacheError, remove_cache_file
 from mindlog.adapters.store.lineage import Lineage
-from mindlog.projections.history import BrokenReferenceError, index_term
 from mindlog.projections.state import Fold, State
-
-BLOCK = 256
 
 _ROWS_PER_WRITE = 4096
 _ROWS_PER_READ = 16
 _UNUSED_SECONDS = 7 * 86_400
-_TERMS = "terms"
 _decode_terms = msgspec.msgpack.Decoder(dict[str, int]).decode
 _decode_state = msgspec.msgpack.Decoder(State).decode
 
@@ -41,11 +31,16 @@ class Cache:
 
     def state(self, lineage: Lineage) -> State:
         state = self._caught_up(lineage)
-        return Fold(state).apply(lineage.events(after=state.position))
+        return Fold(state).apply(lineage.outlines(after=state.position))
 
     def catch_up(self, lineage: Lineage) -> int:
         """Cache every whole block, and return the position up to which that goes."""
         return self._caught_up(lineage).position
+
+    def keep(self, rows: Sequence[Row]) -> None:
+        """Rows that were worked out elsewhere. Any that are lost will be made again."""
+        with suppress(UnsoundCacheError):
+            self._file.write(rows)
 
     def find(
         self, lineage: Lineage, terms: Sequence[str], last: int, *, reverse: bool
@@ -121,16 +116,12 @@ class Cache:
         ends = range(state.position + BLOCK, lineage.head + 1, BLOCK)
         if not ends:
             return state
-        fold, unread = Fold(state), lineage.events(after=state.position)
-        latest = self._latest_rows(lineage, state.position)
+        blocks = Blocks(state, self._latest_rows(lineage, state.position))
+        unread = lineage.outlines(after=state.position)
         rows: list[Row] = []
         for end in ends:
             block = list(islice(unread, BLOCK))
-            if fold.apply(block).position != end:
-                raise BrokenReferenceError(f"an event before {end} is missing or misplaced")
-            owner = lineage.owner(end)
-            snapshot = lineage.hash_at(end).encode() + msgspec.msgpack.encode(state)
-            rows += [(owner, end, snapshot), *_index_rows(owner, end, block, latest)]
+            rows += blocks.rows(block, lineage.owner(end), lineage.hash_at(end))
             if len(rows) >= _ROWS_PER_WRITE or end == ends[-1]:
                 self._file.write(rows)
                 rows = []
@@ -140,7 +131,7 @@ class Cache:
         """For each term, the end of the last block up to `end` that has it."""
         if not end:
             return {}
-        stream = f"{lineage.owner(end)}/{_TERMS}"
+        stream = f"{lineage.owner(end)}/{TERMS}"
         for _, payload in self._file.read(stream, end - 1, end):
             return _decode_terms(payload)
         raise UnsoundCacheError("a block is missing")
@@ -171,24 +162,10 @@ class Cache:
                 low, high = (low, reached - 1) if reverse else (reached, high)
 
 
-def _index_rows(
-    owner: str, end: int, block: list[events.Event], latest: dict[str, int]
-) -> Iterator[Row]:
-    """Brings `latest` up to the end of the block."""
-    positions: dict[tuple[type[events.Event], str], list[int]] = defaultdict(list)
-    for event in block:
-        positions[type(event), event.origin].append(event.position)
-    for (kind, origin), found in positions.items():
-        term = index_term(str(kind.__struct_config__.tag), origin)
-        yield f"{owner}/{term}", end, array("Q", [latest.get(term, 0), *found]).tobytes()
-        latest[term] = end
-    yield f"{owner}/{_TERMS}", end, msgspec.msgpack.encode(latest)
-
-
 @cache
 def _code_fingerprint() -> str:
     """Folds that were changed never read what their earlier versions cached."""
-    checksum = crc32(Path(__file__).read_bytes())
+    checksum = crc32(Path(__file__).with_name("blocks.py").read_bytes())
     for package in (events, projections):
         for module in sorted(Path(package.__path__[0]).glob("*.py")):
             checksum = crc32(module.read_bytes(), checksum)

@@ -1,5 +1,6 @@
 """Writing an export, and reading one back: a header line, then the lines up to its heads."""
 
+import re
 from array import array
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
@@ -8,6 +9,7 @@ from typing import IO, Annotated
 import msgspec
 from msgspec import Meta, Struct
 
+from mindlog.adapters.store.blocks import BLOCK
 from mindlog.adapters.store.lineage import Lineage
 from mindlog.adapters.store.store import Branch, Store
 from mindlog.adapters.store.verification import Head, Verified, head_not_found
@@ -21,10 +23,11 @@ from mindlog.events.codec import (
     parse_unambiguously,
 )
 from mindlog.events.refs import is_branch_name
-from mindlog.projections.integrity import DamageError, Tip, check_chain
+from mindlog.projections.integrity import DamageError, Stretch, Tip, check_chain
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _FORK_KIND = b'"branch.forked"'
+_OPENING = re.compile(rb'\{"kind":"[a-z.]+","branch":"([^"\\]+)"')
 _NO_HASH = NO_HASH.encode()
 _NOT_AN_EXPORT = "give a file as `mindlog export` wrote it: UTF-8, one JSON object a line"
 
@@ -58,10 +61,10 @@ class Chain:
         self.branch, self.last = branch, branch.base
         self._hashes, self._times = bytearray(), array("q")
 
-    def add(self, event: Event, line_hash: str) -> None:
-        self.last += 1
-        self._hashes += bytes.fromhex(line_hash)
-        self._times.append(event.time)
+    def add(self, stretch: Stretch) -> None:
+        self.last += len(stretch.events)
+        self._hashes += bytes.fromhex("".join(stretch.hashes))
+        self._times.extend([event.time for event in stretch.events])
 
     def tip(self, position: int) -> Tip:
         index = position - self.branch.base - 1
@@ -74,23 +77,24 @@ class Chain:
 
 
 class ExportReader:
-    """Yields each sound event with its line and hash. The file is sound once it is exhausted."""
+    """Yields each branch's own events a block at a time. The file is sound once it is exhausted."""
 
     def __init__(self, file: IO[bytes], name: str) -> None:
         self._lines, self._name = _lines_of(file, name), name
         self.header = _read_header(next(self._lines, b""), name)
         self.chains: dict[str, Chain] = {}
-        self._section = 0
+        self._section, self._branch = 0, b""
 
-    def __iter__(self) -> Iterator[tuple[Event, bytes, str]]:
+    def __iter__(self) -> Iterator[Stretch]:
         for _, section in groupby(self._lines, self._section_of):
             first = next(section)
             own = self._begin_chain(first)
             name, head = own.branch.name, self.header.heads.get(own.branch.name)
             lines = chain([first], section)  # noqa: B031 (the rest of the same pass)
-            for checked in check_chain(name, self._base(own), lines, head.hash if head else ""):
-                own.add(checked[0], checked[2])
-                yield checked
+            last_hash = head.hash if head else ""
+            for stretch in check_chain(name, self._base(own), lines, last_hash, BLOCK):
+                own.add(stretch)
+                yield stretch
         self._check_heads()
 
     def verified(self, head: str | None = None) -> Verified:
@@ -104,6 +108,9 @@ class ExportReader:
 
     def _section_of(self, line: bytes) -> int:
         """A branch's lines begin with a fork, or with the first event of an agent."""
+        opening = _OPENING.match(line)
+        if opening and opening[1] == self._branch:
+            return self._section
         if _FORK_KIND in line or _NO_HASH in line:
             event = _read_or_none(line)
             begins = isinstance(event, BranchForked) or (event and event.position == 1)
@@ -119,6 +126,7 @@ class ExportReader:
             branch = Branch(name, event.parent, event.position - 1)
         else:
             branch = Branch(name)
+        self._branch = name.encode()
         return self.chains.setdefault(name, Chain(branch))
 
     def _base(self, own: Chain) -> Tip:

@@ -1,27 +1,35 @@
 """Importing an export. Nothing is written until the whole file has been checked."""
 
 import pickle
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
 from tempfile import TemporaryFile
 from typing import IO
 
 from eventsourcing.persistence import IntegrityError
 from msgspec import Struct
 
-from mindlog.adapters.store.application import stored_line
+from mindlog.adapters.store.application import SealedRun, sealed_line, unsealed
+from mindlog.adapters.store.blocks import BLOCK, Blocks
+from mindlog.adapters.store.cache_file import Row
 from mindlog.adapters.store.exports import Chain, ExportReader
 from mindlog.adapters.store.ledger import Ledger
 from mindlog.adapters.store.location import Address
 from mindlog.adapters.store.store import Branch, Store
-from mindlog.events import MindlogError
+from mindlog.events import BranchForked, MindlogError
 from mindlog.events.codec import decode
+from mindlog.projections.integrity import Stretch
 from mindlog.projections.spend import ledger_day
+from mindlog.projections.state import State
 
 _EVENTS_PER_WRITE = 10_000
 
-# branch, position, line, hash, and whether the event enters the ledger
-_Row = tuple[str, int, bytes, str, bool]
+
+class _Checked(Struct, frozen=True):
+    """A stretch, ready to be written. `billed` are the positions that enter the ledger."""
+
+    run: SealedRun
+    billed: list[int]
+    cached: list[Row]
 
 
 class ImportedBranch(Struct, frozen=True):
@@ -34,18 +42,14 @@ class ImportedBranch(Struct, frozen=True):
 def import_export(file: IO[bytes], name: str, address: Address) -> list[ImportedBranch]:
     """An import that is cut short leaves sound branches, which the same import completes."""
     reader = ExportReader(file, name)
-    rows = (
-        (event.branch, event.position, line, line_hash, ledger_day(event) is not None)
-        for event, line, line_hash in reader
-    )
     with TemporaryFile() as spool:
-        while batch := list(islice(rows, _EVENTS_PER_WRITE)):
-            pickle.dump(batch, spool)
+        for checked in _checked(reader):
+            pickle.dump(checked, spool)
         store = Store(address, create=True)
         with store.locks.appending():
             held = {name: _held_up_to(store, own) for name, own in reader.chains.items()}
             for batch in _batches(spool):
-                _write(store, reader.chains, [row for row in batch if row[1] > held[row[0]]])
+                _write(store, reader.chains, held, batch)
     for branch in reader.chains:
         store.cache.catch_up(store.lineage(branch))
     return [
@@ -56,11 +60,29 @@ def import_export(file: IO[bytes], name: str, address: Address) -> list[Imported
     ]
 
 
-def _batches(spool: IO[bytes]) -> Iterator[list[_Row]]:
-    end = spool.tell()
+def _checked(stretches: Iterable[Stretch]) -> Iterator[_Checked]:
+    """A root's blocks are cached from the events at hand. A fork's need its parent in the store."""
+    blocks = None
+    for stretch in stretches:
+        events, hashes = stretch.events, stretch.hashes
+        branch, after = events[0].branch, events[0].position - 1
+        if not after or type(events[0]) is BranchForked:
+            blocks = None if after else Blocks(State(), {})
+        cached = blocks.rows(events, branch, hashes[-1]) if blocks and len(events) == BLOCK else []
+        rows = list(map(sealed_line, stretch.lines, hashes))
+        billed = [event.position for event in events if ledger_day(event) is not None]
+        yield _Checked(SealedRun(branch, after, rows), billed, cached)
+
+
+def _batches(spool: IO[bytes]) -> Iterator[list[_Checked]]:
+    end, batch, size = spool.tell(), [], 0
     spool.seek(0)
     while spool.tell() < end:
-        yield pickle.load(spool)
+        batch.append(pickle.load(spool))
+        size += len(batch[-1].run.rows)
+        if size >= _EVENTS_PER_WRITE or spool.tell() == end:
+            yield batch
+            batch, size = [], 0
 
 
 def _held_up_to(store: Store, own: Chain) -> int:
@@ -80,25 +102,31 @@ def _held_up_to(store: Store, own: Chain) -> int:
     return lineage.head
 
 
-def _write(store: Store, chains: dict[str, Chain], rows: list[_Row]) -> None:
+def _write(
+    store: Store, chains: dict[str, Chain], held: dict[str, int], batch: list[_Checked]
+) -> None:
     begun: list[Branch] = []
+    runs: list[SealedRun] = []
     ledgers: dict[str, Ledger] = {}
-    for branch, position, line, _, enters_ledger in rows:
-        if position == chains[branch].branch.base + 1:
-            begun.append(chains[branch].branch)
-        if enters_ledger:
-            root = _root_of(chains, branch)
+    for checked in batch:
+        name, after, rows = checked.run
+        if after == held[name] == chains[name].branch.base:
+            begun.append(chains[name].branch)
+        runs.append(SealedRun(name, max(after, held[name]), rows[max(held[name] - after, 0) :]))
+        if new := [rows[at - after - 1] for at in checked.billed if at > held[name]]:
+            root = _root_of(chains, name)
             if root not in ledgers:
                 ledgers[root] = store.ledger(root)
-            ledgers[root].enter([decode(line)])
-    events = [stored_line(*row[:4]) for row in rows]
+            ledgers[root].enter(decode(unsealed(row)[1]) for row in new)
     totals = [total for ledger in ledgers.values() for total in ledger.rows()]
     try:
-        store.insert([*store.claim_rows(begun), *events, *totals])
+        store.insert([*store.claim_rows(begun), *totals], runs)
     except IntegrityError:
         raise MindlogError(
             "the store was written to during the import", hint="import again, which completes it"
         ) from None
+    if cached := [row for checked in batch for row in checked.cached]:
+        store.cache.keep(cached)
 
 
 def _root_of(chains: dict[str, Chain], name: str) -> str:

@@ -7,9 +7,8 @@ from typing import TypeVar
 from eventsourcing.persistence import IntegrityError, StoredEvent
 from msgspec.structs import replace
 
-from mindlog.adapters.store.application import sound_line
-from mindlog.adapters.store.cache import BLOCK
-from mindlog.adapters.store.lineage import Lineage, Segment, without_gaps
+from mindlog.adapters.store.blocks import BLOCK
+from mindlog.adapters.store.lineage import Lineage, Segment
 from mindlog.adapters.store.store import Branch, Store
 from mindlog.domain.mind import Mind
 from mindlog.events import ClockTicked, Event, MindlogError
@@ -130,14 +129,14 @@ class Journal:
             if self.store.branch(name):
                 raise MindlogError(f"there is already a branch named {name}", hint="name another")
             return []
-        rows = self.store.log.recorder.select_events(name, gt=self.lineage.head)
-        if not rows:
+        head = self.store.head(name)
+        if head <= self.lineage.head:
             return []
-        new = Segment(name, self.lineage.head, rows[-1].originator_version)
-        arrived = [decode(sound_line(row)) for row in without_gaps(rows, new)]
+        lines = list(self.lineage.read(Segment(name, self.lineage.head, head)))
+        arrived = list(map(decode, lines))
         self.lineage.extend(arrived)
         self._fold.apply(arrived)
-        self._head_hash = hash_of(rows[-1].state)
+        self._head_hash = hash_of(lines[-1])
         return arrived
 
     def _commit(self) -> list[Event]:

@@ -3,15 +3,15 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain, count
-from typing import TYPE_CHECKING, cast
+from itertools import chain, repeat
+from operator import attrgetter
+from typing import TYPE_CHECKING
 
-from eventsourcing.persistence import StoredEvent
 from msgspec import Struct
 
-from mindlog.adapters.store.application import Log, sound_line
+from mindlog.adapters.store.application import Log, sound_lines
 from mindlog.events import Event, MindlogError
-from mindlog.events.codec import NO_HASH, hash_of
+from mindlog.events.codec import NO_HASH, decode, hash_of, outline_decoder
 from mindlog.projections.history import BrokenReferenceError, index_term
 from mindlog.projections.integrity import DamageError
 
@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     from mindlog.adapters.store.cache import Cache
     from mindlog.projections.state import State
 
-_FIRST_PAGE, _LARGEST_PAGE = 64, 4096
+_FIRST_PAGE, _LARGEST_PAGE = 64, 1024
 _REMEMBERED_EVENTS = 4096
+_LAST = attrgetter("last")
 
 
 class Segment(Struct, frozen=True):
@@ -30,13 +31,9 @@ class Segment(Struct, frozen=True):
     base: int
     last: int
 
-
-def without_gaps(rows: Sequence[StoredEvent], segment: Segment) -> Sequence[StoredEvent]:
-    if len(rows) != segment.last - segment.base:
-        found = {row.originator_version for row in rows}
-        absent = next(p for p in count(segment.base + 1) if p not in found)
-        raise DamageError(segment.branch, absent, "missing", "the store has no such row")
-    return rows
+    @property
+    def positions(self) -> range:
+        return range(self.base + 1, self.last + 1)
 
 
 class Lineage:
@@ -54,7 +51,7 @@ class Lineage:
         return self.segments[0].branch
 
     def owner(self, position: int) -> str:
-        return self.segments[bisect_left(self.segments, position, key=lambda s: s.last)].branch
+        return self.segments[bisect_left(self.segments, position, key=_LAST)].branch
 
     def up_to(self, position: int) -> "Lineage":
         self.check_position(position)
@@ -78,26 +75,41 @@ class Lineage:
     def event(self, position: int) -> Event:
         event = self._events.get(position)
         if event is None:
-            event = cast(Event, self._log.mapper.to_domain_event(self._row(position)))
+            event = decode(self.line(position))
             self._remember(event)
         return event
 
     def line(self, position: int) -> bytes:
-        return sound_line(self._row(position))
+        if 1 <= position <= self.head:
+            owner = self.owner(position)
+            rows = self._log.select_sealed(owner, position - 1, position)
+            for line in sound_lines(owner, (position,), rows):
+                return line
+        raise BrokenReferenceError(f"event {position} is missing from {self.branch}")
 
     def hash_at(self, position: int) -> str:
         return hash_of(self.line(position)) if position else NO_HASH
 
     def events(self, after: int = 0) -> Iterator[Event]:
-        rows = self._whole_rows(after, reverse=False)
-        return cast(Iterator[Event], map(self._log.mapper.to_domain_event, rows))
+        return map(decode, self.lines(after))
+
+    def outlines(self, after: int = 0) -> Iterator[Event]:
+        is_long = self.head - after > _LARGEST_PAGE  # making the decoder takes milliseconds
+        return map(outline_decoder() if is_long else decode, self.lines(after))
 
     def lines(self, after: int = 0, *, reverse: bool = False) -> Iterator[bytes]:
-        return map(sound_line, self._whole_rows(after, reverse))
+        return chain.from_iterable(self.read(page, reverse) for page in self._pages(after, reverse))
 
-    def rows(self, after: int = 0, *, reverse: bool = False) -> Iterator[StoredEvent]:
-        """As they are stored, sound or not."""
-        return chain.from_iterable(self._select(p, reverse) for p in self._pages(after, reverse))
+    def read(self, page: Segment, reverse: bool = False) -> Iterator[bytes]:
+        rows, step = self._select(page), -1 if reverse else 1
+        if len(rows) != len(page.positions):
+            raise self._first_gap(page)
+        return sound_lines(page.branch, page.positions[::step], rows[::step])
+
+    def rows(self, after: int = 0) -> Iterator[tuple[bytes, bytes, bytes]]:
+        """Each seal, a NUL and the line, as they are stored: sound or not."""
+        rows = chain.from_iterable(map(self._select, self._pages(after, reverse=False)))
+        return map(bytes.partition, rows, repeat(b"\0"))
 
     def state(self) -> "State":
         """A state of the caller's own, at the head."""
@@ -121,7 +133,7 @@ class Lineage:
     def _unindexed(self) -> tuple[int, dict[str, list[int]]]:
         indexed = self._cache.catch_up(self)
         tail: dict[str, list[int]] = {}
-        for event in self.events(after=indexed):
+        for event in self.outlines(after=indexed):
             tail.setdefault(index_term(event.kind, event.origin), []).append(event.position)
         return indexed, tail
 
@@ -130,20 +142,13 @@ class Lineage:
             self._events.clear()
         self._events[event.position] = event
 
-    def _row(self, position: int) -> StoredEvent:
-        if 1 <= position <= self.head:
-            owner = self.owner(position)
-            for row in self._log.recorder.select_events(owner, gt=position - 1, lte=position):
-                return row
-        raise BrokenReferenceError(f"event {position} is missing from {self.branch}")
+    def _select(self, page: Segment) -> list[bytes]:
+        return self._log.select_sealed(page.branch, page.base, page.last)
 
-    def _select(self, page: Segment, reverse: bool) -> Sequence[StoredEvent]:
-        select = self._log.recorder.select_events
-        return select(page.branch, gt=page.base, lte=page.last, desc=reverse)
-
-    def _whole_rows(self, after: int, reverse: bool) -> Iterator[StoredEvent]:
-        pages = self._pages(after, reverse)
-        return chain.from_iterable(without_gaps(self._select(p, reverse), p) for p in pages)
+    def _first_gap(self, page: Segment) -> DamageError:
+        rows = self._log.recorder.select_events(page.branch, gt=page.base, lte=page.last)
+        absent = min(set(page.positions) - {row.originator_version for row in rows})
+        return DamageError(page.branch, absent, "missing", "the store has no such row")
 
     def _pages(self, after: int, reverse: bool) -> Iterator[Segment]:
         """Pages grow, so that a short read is cheap and a long one holds little in memory."""

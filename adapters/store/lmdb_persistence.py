@@ -6,8 +6,9 @@ is its topic, a NUL and its state.
 
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -27,6 +28,7 @@ from eventsourcing.persistence import (
 )
 from eventsourcing.utils import Environment, EnvType, resolve_topic
 
+from mindlog.adapters.store.application import sealed, unsealed
 from mindlog.adapters.store.errors import FOLDER_HINT, StoreError
 from mindlog.adapters.store.lmdb_files import Database, open_database, translated_errors
 
@@ -56,21 +58,25 @@ class LmdbAggregateRecorder(LmdbRecorder, AggregateRecorder):
     def insert_events(
         self, stored_events: Sequence[StoredEvent], **kwargs: Any
     ) -> Sequence[int] | None:
+        """`runs` are further events, as `SealedRun`s."""
         rows = [
             (
                 _stream_prefix(stored.originator_id) + stored.originator_version.to_bytes(8),
-                stored.topic.encode() + b"\0" + stored.state,
+                sealed(stored),
             )
             for stored in stored_events
         ]
+        for stream, after, run in kwargs.get("runs", ()):
+            prefix = _stream_prefix(stream)
+            rows += [(prefix + at.to_bytes(8), row) for at, row in enumerate(run, after + 1)]
         with translated_errors(), self.database.writing() as txn:
             _, added = txn.cursor(self._table).putmulti(rows, overwrite=False)
             if added < len(rows):
                 raise IntegrityError("an event with that stream and version is already recorded")
-            return self._also_record(txn, [key for key, _ in rows], kwargs.get("tracking"))
+            return self._also_record(txn, map(itemgetter(0), rows), kwargs.get("tracking"))
 
     def _also_record(
-        self, txn: lmdb.Transaction, keys: list[bytes], tracking: Tracking | None
+        self, txn: lmdb.Transaction, keys: Iterable[bytes], tracking: Tracking | None
     ) -> Sequence[int] | None:
         return None
 
@@ -83,29 +89,30 @@ class LmdbAggregateRecorder(LmdbRecorder, AggregateRecorder):
         desc: bool = False,
         limit: int | None = None,
     ) -> Sequence[StoredEvent]:
-        prefix = _stream_prefix(originator_id)
+        return [
+            StoredEvent(originator_id, int.from_bytes(key[-8:]), *unsealed(value))
+            for key, value in self._select(originator_id, gt, lte, desc, limit)
+        ]
+
+    def select_sealed(self, stream: str, gt: int, lte: int) -> list[bytes]:
+        """The values alone: making a `StoredEvent` of each would take a fifth of a replay."""
+        values = list(map(itemgetter(1), self._select(stream, gt, lte, False, lte - gt)))
+        self.database.count_read(sum(map(len, values)))
+        return values
+
+    def _select(
+        self, stream: UUID | str, gt: int | None, lte: int | None, desc: bool, limit: int | None
+    ) -> list[tuple[bytes, bytes]]:
+        prefix = _stream_prefix(stream)
         first = prefix + (0 if gt is None else gt + 1).to_bytes(8)
         beyond = prefix + (_LAST_VERSION if lte is None else lte + 1).to_bytes(8)
-        selected, size, new = [], 0, object.__new__
         try:
             with self.database.env.begin() as txn:
                 rows = _rows_from(txn.cursor(self._table), beyond if desc else first, desc)
-                for key, value in islice(rows, limit):
-                    if not first <= key < beyond:
-                        break
-                    topic, _, state = value.partition(b"\0")
-                    # The constructor of a frozen dataclass would take a fifth of a replay.
-                    stored = new(StoredEvent)
-                    fields = stored.__dict__
-                    fields["originator_id"] = originator_id
-                    fields["originator_version"] = int.from_bytes(key[-8:])
-                    fields["topic"], fields["state"] = topic.decode("utf-8", "replace"), state
-                    selected.append(stored)
-                    size += len(value)
+                is_in_range = (first,).__le__ if desc else (beyond,).__gt__
+                return list(takewhile(is_in_range, islice(rows, limit)))
         except lmdb.Error as error:
             raise StoreError(error, FOLDER_HINT) from error
-        self.database.count_read(size)
-        return selected
 
     def last_versions(self, streams: Sequence[str]) -> list[int]:
         """Where each stream ends, at one instant."""
@@ -128,13 +135,13 @@ def _rows_from(cursor: lmdb.Cursor, key: bytes, desc: bool) -> Iterator[tuple[An
 
 class LmdbApplicationRecorder(LmdbAggregateRecorder, ApplicationRecorder):
     def _also_record(
-        self, txn: lmdb.Transaction, keys: list[bytes], tracking: Tracking | None
+        self, txn: lmdb.Transaction, keys: Iterable[bytes], tracking: Tracking | None
     ) -> Sequence[int]:
         cursor = txn.cursor(self.database.tables["notifications"])
         first = int.from_bytes(cursor.key()) + 1 if cursor.last() else 1
-        ids = list(range(first, first + len(keys)))
-        cursor.putmulti(zip((n.to_bytes(8) for n in ids), keys, strict=True), append=True)
-        return ids
+        numbered = dict(enumerate(keys, first))
+        cursor.putmulti([(n.to_bytes(8), key) for n, key in numbered.items()], append=True)
+        return list(numbered)
 
     def select_notifications(
         self,
@@ -156,9 +163,8 @@ class LmdbApplicationRecorder(LmdbAggregateRecorder, ApplicationRecorder):
             return list(islice((n for n in in_range if not topics or n.topic in topics), limit))
 
     def _notification(self, txn: lmdb.Transaction, number: int, key: bytes) -> Notification:
-        topic, _, state = bytes(txn.get(key, b"", db=self._table)).partition(b"\0")
-        version = int.from_bytes(key[-8:])
-        return Notification(_originator_of(key), version, topic.decode(), state, number)
+        topic, state = unsealed(bytes(txn.get(key, b"", db=self._table)))
+        return Notification(_originator_of(key), int.from_bytes(key[-8:]), topic, state, number)
 
     def max_notification_id(self) -> int | None:
         with translated_errors(), self.database.env.begin() as txn:
@@ -217,7 +223,7 @@ class LmdbTrackingRecorder(LmdbRecorder, TrackingRecorder):
 
 class LmdbProcessRecorder(LmdbTrackingRecorder, LmdbApplicationRecorder, ProcessRecorder):
     def _also_record(
-        self, txn: lmdb.Transaction, keys: list[bytes], tracking: Tracking | None
+        self, txn: lmdb.Transaction, keys: Iterable[bytes], tracking: Tracking | None
     ) -> Sequence[int]:
         if tracking:
             self._track(txn, tracking)

@@ -11,6 +11,7 @@ from eventsourcing.persistence import IntegrityError, StoredEvent
 from eventsourcing.postgres import PostgresAggregateRecorder, PostgresDatastore
 from psycopg.sql import SQL, Identifier
 
+from mindlog.adapters.store.application import sealed, unsealed
 from mindlog.adapters.store.locks import wait_for_branch
 from mindlog.adapters.store.postgres_session import Session
 from mindlog.adapters.store.urls import PostgresUrl
@@ -59,14 +60,20 @@ class PostgresRecorder(PostgresAggregateRecorder):
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
         """A commit whose acknowledgement was lost is tried again, and conflicts with itself."""
-        connections = self.session.connections
+        connections, stored_events = self.session.connections, list(stored_events)
+        for stream, after, run in kwargs.get("runs", ()):
+            numbered = enumerate(run, after + 1)
+            stored_events += [StoredEvent(stream, at, *unsealed(row)) for at, row in numbered]
         if self.stored_event_type_name not in self.datastore.psycopg_python_types:
             self.datastore.register_type_adapters()  # another process has only just made the store
         try:
-            super().insert_events(stored_events, **kwargs)
+            super().insert_events(stored_events)
         except IntegrityError:
             if self.session.connections == connections or not all(map(self._holds, stored_events)):
                 raise
+
+    def select_sealed(self, stream: str, gt: int, lte: int) -> list[bytes]:
+        return list(map(sealed, self.select_events(stream, gt=gt, lte=lte)))
 
     def last_versions(self, streams: Sequence[str]) -> list[int]:
         query = _LAST_VERSIONS.format(self._table).as_string()

@@ -7,7 +7,7 @@ import msgspec
 from eventsourcing.persistence import IntegrityError, StoredEvent
 from msgspec import Struct
 
-from mindlog.adapters.store.application import Log, sound_line
+from mindlog.adapters.store.application import Log, SealedRun, sound_line
 from mindlog.adapters.store.backends import open_backend, store_errors
 from mindlog.adapters.store.cache import Cache
 from mindlog.adapters.store.ledger import Ledger
@@ -40,7 +40,7 @@ class Store:
         self.address = address
         with self.errors():
             self._backend = open_backend(address, create=create)
-            self.log = Log(self._backend.recorder)
+            self.log = Log(self._backend.recorder, self._backend.recorder.select_sealed)
             self._check_format(create)
         self.path, self.locks = self._backend.folder, self._backend.locks
         self.cache = Cache(self.path / "cache")
@@ -57,7 +57,8 @@ class Store:
         """Every branch as it was at one instant, parents first, whoever is appending."""
         branches: list[Branch] = []
         while True:
-            listed, *heads = self._backend.last_versions([_BRANCHES, *(b.name for b in branches)])
+            streams = [_BRANCHES, *(branch.name for branch in branches)]
+            listed, *heads = self._backend.recorder.last_versions(streams)
             if listed == len(branches):
                 return {
                     branch.name: self.lineage_of(branch, max(head, branch.base))
@@ -126,10 +127,10 @@ class Store:
             rows += [_branch_row(stream, number, branch) for number, branch in numbered]
         return rows
 
-    def insert(self, rows: Sequence[StoredEvent]) -> None:
+    def insert(self, rows: Sequence[StoredEvent], runs: Sequence[SealedRun] = ()) -> None:
         """All or nothing, and on disk when it returns. Raises `IntegrityError` on a conflict."""
         with self.errors():
-            self.log.recorder.insert_events(rows)
+            self.log.recorder.insert_events(rows, runs=runs)
 
     def errors(self) -> AbstractContextManager[None]:
         return store_errors(self.address)

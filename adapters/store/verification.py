@@ -1,10 +1,13 @@
 """Checking every hash chain in a store."""
 
-from collections.abc import Iterator
+from collections import deque
+from itertools import tee
+from operator import itemgetter
 
-from eventsourcing.persistence import StoredEvent
 from msgspec import Struct
 
+from mindlog.adapters.store.application import SEAL_LENGTH, not_as_stored
+from mindlog.adapters.store.blocks import BLOCK
 from mindlog.adapters.store.lineage import Lineage
 from mindlog.adapters.store.store import Branch, Store
 from mindlog.events import MindlogError
@@ -57,22 +60,20 @@ def _verify_branch(lineage: Lineage, branch: Branch) -> Head:
     if branch.parent:
         parent_hash = _parent_hash(lineage, branch)
         base = Tip(branch.parent, branch.base, parent_hash, lineage.event(branch.base).time)
-    current: list[StoredEvent] = []
-
-    def lines() -> Iterator[bytes]:
-        for row in lineage.rows(after=branch.base):
-            current[:] = [row]
-            yield row.state
-
-    head, last = None, next(lineage.rows(after=branch.base, reverse=True), None)
-    for event, _, line_hash in check_chain(branch.name, base, lines(), last.topic if last else ""):
-        row = current[0]
-        if row.originator_version != event.position or not line_hash.startswith(row.topic):
-            raise DamageError(branch.name, event.position, "altered", "it is not as it was stored")
-        head = event.position, line_hash
-    if head is None:
+    rows, again = tee(lineage.rows(after=branch.base))
+    last = b"".join(row[0] for row in lineage.rows(after=max(lineage.head - 1, branch.base)))
+    lines, seals = map(itemgetter(2), rows), map(itemgetter(0), again)
+    position, line_hash = branch.base, ""
+    for stretch in check_chain(branch.name, base, lines, last.decode("latin-1"), BLOCK):
+        for line_hash, seal in zip(stretch.hashes, seals, strict=False):
+            position += 1
+            if line_hash[:SEAL_LENGTH].encode() != seal:
+                raise not_as_stored(branch.name, position)
+    if position == branch.base:
         raise DamageError(branch.name, branch.base + 1, "missing", "the branch has no events")
-    return Head(*head)
+    if position != lineage.head:
+        deque(lineage.lines(after=branch.base), maxlen=0)  # it names the row that is out of place
+    return Head(position, line_hash)
 
 
 def _parent_hash(lineage: Lineage, branch: Branch) -> str:
@@ -84,7 +85,7 @@ def _parent_hash(lineage: Lineage, branch: Branch) -> str:
 
 
 def _find(lineage: Lineage, head: str) -> str:
-    for row in lineage.rows(reverse=True):
-        if hash_of(row.state).startswith(head):
-            return f"{lineage.branch}@{row.originator_version}"
+    for behind, line in enumerate(lineage.lines(reverse=True)):
+        if hash_of(line).startswith(head):
+            return f"{lineage.branch}@{lineage.head - behind}"
     raise head_not_found(head, f"on {lineage.branch}")

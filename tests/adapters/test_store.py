@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import mindlog
-from mindlog.adapters.store.cache import BLOCK
+from mindlog.adapters.store.blocks import BLOCK
 from mindlog.projections.state import Fold, State
 
 VIEWS = [
@@ -74,14 +74,14 @@ def test_everyday_commands_read_a_bounded_number_of_events(cli, long_history, mo
     from mindlog.adapters.store.lmdb_persistence import LmdbAggregateRecorder
 
     cli.run(1500)
-    select, read = LmdbAggregateRecorder.select_events, []
+    select, read = LmdbAggregateRecorder._select, []
 
     def counting(self, *arguments, **options):
         rows = select(self, *arguments, **options)
         read.append(len(rows))
         return rows
 
-    monkeypatch.setattr(LmdbAggregateRecorder, "select_events", counting)
+    monkeypatch.setattr(LmdbAggregateRecorder, "_select", counting)
     for command in [
         ("status",),
         ("status", "--at", 3000),

@@ -8,7 +8,7 @@ import pytest
 from eventsourcing.persistence import IntegrityError, StoredEvent
 
 import mindlog
-from mindlog.adapters.store.cache import BLOCK
+from mindlog.adapters.store.blocks import BLOCK
 from mindlog.adapters.store.locks import BranchHeldError
 from support.commands import QUIET, script
 from support.stores import on_both, set_row

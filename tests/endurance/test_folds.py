@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mindlog
-from mindlog.adapters.store import cache, journal
+from mindlog.adapters.store import blocks, cache, journal
 from mindlog.projections.history import index_term
 from mindlog.projections.state import Fold, State
 from support.simulation import BUSY, Clock, Improviser, improvising, size
@@ -49,8 +49,8 @@ def grow(seed, forks):
 def test_any_snapshot_and_its_tail_equal_a_full_replay(seed, forks, block, data):
     with pytest.MonkeyPatch.context() as patch:
         Clock(patch)
-        patch.setattr(cache, "BLOCK", block)
-        patch.setattr(journal, "BLOCK", block)
+        for module in (blocks, cache, journal):
+            patch.setattr(module, "BLOCK", block)
         for whole in grow(seed, forks).snapshot().values():
             for back in (0, data.draw(st.integers(0, whole.head - 1))):
                 lineage = whole.up_to(whole.head - back)

@@ -72,12 +72,12 @@ class World:
             assert set(ends.values()) <= {1}
         posted_once(self.agent, self.posts)
 
-    def _on_append(self, rows):
+    def _on_append(self, rows, runs):
         fault = "death before" if self._is_dead else self.append_fault()
         self.faults[fault] += 1
         self._is_dead = fault in ("death before", "death after")
         if fault in (None, "death after", "interrupt after"):
-            self._insert(rows)
+            self._insert(rows, runs=runs)
             self.stored += rows
         if fault:
             errors = {"disk full": OperationalError, "conflict": IntegrityError}

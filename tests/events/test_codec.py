@@ -31,7 +31,7 @@ def test_no_text_can_split_a_line_or_drive_a_terminal():
     text = "a\nb\u2028c\x85d\x1b[2J\x9b"
     line = codec.encode(said(text))
     assert line.isascii() and line.decode().isprintable()
-    assert codec.decode_strictly(line).text == text
+    assert [event.text for event in codec.decode_strictly([line])] == [text]
 
 
 def test_an_unknown_kind_keeps_its_envelope():
@@ -54,7 +54,8 @@ def test_an_unknown_kind_keeps_its_envelope():
 )
 def test_an_ambiguous_or_malformed_line_is_refused(change):
     with pytest.raises(codec.MalformedError):
-        codec.decode_strictly(codec.encode(said("hi")).replace(*change))
+        line = codec.encode(said("hi"))
+        list(codec.decode_strictly([line, line.replace(*change)]))
 
 
 @pytest.mark.parametrize(
