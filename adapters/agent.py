@@ -10,7 +10,7 @@ from mindlog.domain.settings.models import ROLES
 from mindlog.events import Event, MindlogError
 from mindlog.events.refs import parse_ref
 from mindlog.projections.entries import Entry
-from mindlog.projections.holdings import Holdings
+from mindlog.projections.holdings import held
 
 
 class Agent(Branching):
@@ -92,7 +92,7 @@ class Agent(Branching):
 
     def _standing_memory(self, ref: Ref) -> int:
         position, lineage = self._own_position(ref), self._lineage(None)
-        if position not in Holdings(lineage, lineage.state().experience).members["memories"]:
+        if position not in held(lineage, lineage.state().experience, "memories"):
             raise MindlogError(
                 f"{ref} is not a memory that stands", hint="`mindlog memory` lists those that do"
             )

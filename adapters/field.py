@@ -7,7 +7,7 @@ from mindlog.domain.field import chosen_anchors
 from mindlog.domain.mind import Mind
 from mindlog.projections.entries import Entries, Entry
 from mindlog.projections.field_trend import Cycle, figures, trend
-from mindlog.projections.holdings import Holdings
+from mindlog.projections.holdings import held
 
 
 class FieldView(Struct, frozen=True):
@@ -39,6 +39,6 @@ def field(agent: Reader, *, at: Ref | None = None) -> FieldView:
         waiting=len(attractor.unharvested),
         trend=trend(lineage, state.experience.since)[1],
         in_view=list(map(entries.at, chosen_anchors(Mind(state, lineage)))),
-        all_anchors=list(Holdings(lineage, state.experience).members["anchors"]),
+        all_anchors=held(lineage, state.experience, "anchors"),
         calibration=entries.at(attractor.calibration) if attractor.calibration else None,
     )

@@ -64,9 +64,9 @@ class InnerLife(Reader):
         """Ranked as recall would rank them. Nothing is recorded."""
         from mindlog.adapters.ranking.ranker import Ranker
 
-        entries, state = self._at(at)
-        ranker = Ranker(entries.history, self.store.path / "cache", self.report)
-        _, hits = ranker.search(Mind(state, entries.history), text, ("memories",), limit, True)
+        lineage = self._lineage(at)
+        entries, ranker = Entries(lineage), Ranker(lineage, self.store.path, self.report)
+        _, hits = ranker.search(Mind(lineage.state(), lineage), text, ("memories",), limit, True)
         return [overview.Memory(entries.at(hit.position), score=hit.score) for hit in hits]
 
     def agenda(self, *, everything: bool = False, at: Ref | None = None) -> list[overview.Goal]:

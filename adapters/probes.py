@@ -123,7 +123,7 @@ def _nearest_anchor(fork: Agent, answer: Answer) -> RankingMade:
     lineage = fork._lineage(None)
     mind, ranker = (
         Mind(lineage.state(), lineage),
-        Ranker(lineage, fork.store.path / "cache", fork.report),
+        Ranker(lineage, fork.store.path, fork.report),
     )
     method, hits = ranker.search(mind, answer.text, ("anchors",), 1, only_related=False)
     ranking = RankingMade(

@@ -55,7 +55,7 @@ class Runner:
         self._journal, self._pool, self._roles = journal, pool, roles
         self._calls = CallsInFlight()
         self._post = Post(journal.store, journal.lineage.branch)
-        self._ranker = Ranker(journal.lineage, journal.store.path / "cache", pool.report)
+        self._ranker = Ranker(journal.lineage, journal.store.path, pool.report)
         self._claim = self._settled_at = 0
 
     def run(self, ticks: int | None, *, fast: bool, opening: Sequence[Event] = ()) -> Halt:
@@ -220,7 +220,12 @@ class Runner:
             work()
             self._settled_at = self._journal.state.position
 
-        self._journal.transact(attempt)
+        try:
+            self._journal.transact(attempt)
+        except BaseException:
+            self._ranker.forget()
+            raise
+        self._ranker.save()
 
     def _decide(self) -> None:
         journal, mind = self._journal, self._journal.mind

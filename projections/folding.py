@@ -24,7 +24,9 @@ class Routes(dict[type[Event], list[Callable[[Any], None]]]):
     """For each kind of event, the methods of these projections that take it."""
 
     def __init__(self, projections: Iterable[object]) -> None:
-        self._projections: dict[type, object] = {type(projection): projection for projection in projections}
+        self._projections: dict[type, object] = {
+            type(projection): projection for projection in projections
+        }
 
     def __missing__(self, kind: type[Event]) -> list[Callable[[Any], None]]:
         owners = self._projections

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
@@ -25,7 +26,12 @@ def content_words(text: str) -> frozenset[str]:
 
 
 def stems(text: str) -> list[str]:
-    return list(filter(None, map(stem, _WORD.findall(text.casefold()))))
+    return list(chain.from_iterable(map(_stems_in, text.casefold().split())))
+
+
+@lru_cache(maxsize=65_536)
+def _stems_in(token: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(stem, _WORD.findall(token))))
 
 
 @lru_cache(maxsize=65_536)
@@ -33,7 +39,7 @@ def stem(word: str) -> str:
     """Of a word in lower case; empty for one of the commonest."""
     if word.endswith(("n't", "n’t")):
         return "not"
-    word = re.split("['’]", word)[0]
+    word = word.partition("'")[0].partition("’")[0]
     return "" if word in _COMMON else _ENDING.sub("", word)
 
 

@@ -9,14 +9,14 @@ from mindlog.events import ModelRequested
 from mindlog.events.codec import escape_controls
 from mindlog.projections.entries import Entries
 from mindlog.projections.history import text_at
-from mindlog.projections.holdings import Holdings
+from mindlog.projections.holdings import held
 from mindlog.projections.prompts import Prompt
 
 
 def lines(lineage: Lineage) -> Iterator[bytes]:
     """Each has the system message and the last user turn that the thought really answered."""
     entries = Entries(lineage)
-    for position in Holdings(lineage, lineage.state().experience).members["anchors"]:
+    for position in held(lineage, lineage.state().experience, "anchors"):
         if not any(note.retraction for note in entries.notes(position)):
             turns = [*_asked(lineage, position), ("assistant", text_at(lineage, position))]
             messages = [{"role": role, "content": text} for role, text in turns]

@@ -145,7 +145,7 @@ class Thinker:
             return ()
         agent, journal = self._agent, self._journal
         journal.catch_up()
-        ranker = Ranker(journal.lineage, agent.store.path / "cache", agent.report)
+        ranker = Ranker(journal.lineage, agent.store.path, agent.report)
         _, hits = ranker.search(journal.mind, topic, ("artifacts", "memories"), _MATERIAL, RELATED)
         return tuple(hit.position for hit in hits)
 

@@ -1,17 +1,19 @@
 """Likeness by meaning: the cosine between embeddings."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
 
-from mindlog.adapters.ranking.vectors import Vector, VectorCache
+from mindlog.adapters.ranking.vectors import Vector, VectorCache, text_key
+from mindlog.adapters.store.lineage import Lineage
+from mindlog.projections.holdings import Numbers
 
 Embed = Callable[[str], Vector]
 
-_BATCH = 256
+PACK = 256
 
 
 def load_embedder(path: Path) -> Embed:
@@ -24,7 +26,7 @@ class Embeddings:
     """The model is loaded when a text first turns up that the cache lacks."""
 
     def __init__(self, model: str, path: Path, folder: Path) -> None:
-        self._path, self._cache = path, VectorCache(folder, model)
+        self._path, self.cache = path, VectorCache(folder, model)
 
     @cached_property
     def _embed(self) -> Embed:
@@ -32,55 +34,78 @@ class Embeddings:
 
     def of(self, texts: Sequence[str], most_new: float) -> tuple[list[Vector], int]:
         """The vectors of as many of the texts as that allows, and how many of them are new."""
-        vectors, new = list[Vector](), dict[str, Vector]()
-        for text, cached in zip(texts, self._cache.get(texts), strict=True):
-            if cached is None and text not in new:
+        vectors, new, keys = list[Vector](), dict[bytes, Vector](), list(map(text_key, texts))
+        for text, key, cached in zip(texts, keys, self.cache.get(keys), strict=True):
+            if cached is None and key not in new:
                 if len(new) >= most_new:
                     break
-                new[text] = self._embed(text)
-            vectors.append(new[text] if cached is None else cached)
+                new[key] = self._embed(text)
+            vectors.append(new[key] if cached is None else cached)
         if new:
-            self._cache.put(new)
+            self.cache.put(new)
         return vectors, len(new)
 
 
 class MeaningIndex:
+    """Of `positions`, which go on growing. Each full pack of vectors is also cached as one."""
+
     related = 0.25
 
-    def __init__(self, text_at: Callable[[int], str], embeddings: Embeddings) -> None:
-        self._text_at, self._embeddings = text_at, embeddings
-        self._waiting: deque[int] = deque()
-        self._positions: list[int] = []
-        self._rows: Vector = np.empty((0, 0), np.float32)
-
-    def add(self, positions: Iterable[int]) -> None:
-        self._waiting += positions
+    def __init__(
+        self,
+        positions: Numbers,
+        text_at: Callable[[int], str],
+        embeddings: Embeddings,
+        lineage: Lineage,
+    ) -> None:
+        self._positions, self._text_at = positions, text_at
+        self._embeddings, self._lineage = embeddings, lineage
+        self._packs: list[Vector] = []
+        self._loose: list[Vector] = []
 
     def catch_up(self, most_new: float, on_progress: Callable[[int], None]) -> bool:
         """Whether nothing is left waiting. `on_progress` is given how much is, after slow work."""
-        while self._waiting:
-            batch = [self._waiting[at] for at in range(min(_BATCH, len(self._waiting)))]
-            vectors, new = self._embeddings.of([self._text_at(at) for at in batch], most_new)
-            for vector in vectors:
-                self._append(self._waiting.popleft(), vector)
-            if len(vectors) < len(batch):
+        while self._waiting():
+            start = len(self._packs) * PACK
+            pack = self._positions[start : start + PACK]
+            key = self._key_of(pack)
+            if key and (whole := self._embeddings.cache.get([key])[0]) is not None:
+                self._close(whole.reshape(PACK, -1))
+                continue
+            texts = list(map(self._text_at, pack[len(self._loose) :]))
+            vectors, new = self._embeddings.of(texts, most_new)
+            self._loose += vectors
+            if len(vectors) < len(texts):
                 return False
+            if len(pack) == PACK:
+                self._close(np.array(self._loose))
+            if key:
+                self._embeddings.cache.put({key: self._packs[-1]})
             most_new -= new
-            if new and self._waiting:
-                on_progress(len(self._waiting))
+            if new and self._waiting():
+                on_progress(self._waiting())
         return True
 
-    def scores(self, text: str, best: int) -> Iterable[tuple[int, float]]:
+    def scores(self, text: str, best: int, absent: Collection[int]) -> Iterator[tuple[float, int]]:
+        """Those of at least the best so many."""
         (query,), _ = self._embeddings.of([text], 1)
-        scores = (self._rows[: len(self._positions)] @ query).round(3)
-        last = np.partition(scores, -best)[-best] if best < len(scores) else -np.inf
-        return ((self._positions[at], float(scores[at])) for at in np.flatnonzero(scores >= last))
+        loose = np.array(self._loose, np.float32).reshape(-1, len(query))
+        scores = np.concatenate([pack @ query for pack in (*self._packs, loose)]).round(3)
+        enough = best + len(absent)
+        last = np.partition(scores, -enough)[-enough] if enough < len(scores) else -np.inf
+        for number in np.flatnonzero(scores >= last):
+            if (position := self._positions[number]) not in absent:
+                yield float(scores[number]), position
 
-    def _append(self, position: int, vector: Vector) -> None:
-        count = len(self._positions)
-        if count == len(self._rows):
-            grown = np.empty((count * 3 // 2 + len(self._waiting) + 1, len(vector)), np.float32)
-            grown[:count] = self._rows.reshape(count, len(vector))
-            self._rows = grown
-        self._rows[count] = vector
-        self._positions.append(position)
+    def _waiting(self) -> int:
+        return len(self._positions) - len(self._packs) * PACK - len(self._loose)
+
+    def _close(self, pack: Vector) -> None:
+        self._packs.append(pack)
+        self._loose = []
+
+    def _key_of(self, pack: Numbers) -> bytes:
+        """The hash of the latest event vouches for every text. One that is staged has none yet."""
+        if len(pack) < PACK or max(pack) > self._lineage.head:
+            return b""
+        return b"pack" + sha256(self._lineage.hash_at(max(pack)).encode() + pack.tobytes()).digest()

@@ -1,57 +1,48 @@
 """Answering the domain's queries. The indexes are caches; the answers are logged."""
 
 import heapq
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from mindlog.adapters.models.hub import gguf_for, gguf_path
+from mindlog.adapters.ranking.catalogue import Catalogue, load_catalogue, save_if_due
 from mindlog.adapters.ranking.needs import WORDS, likely_ranked, method_of
-from mindlog.adapters.ranking.words import WordIndex
+from mindlog.adapters.store.lineage import Lineage
 from mindlog.domain.mind import Mind
 from mindlog.domain.ports import Query
 from mindlog.events import Hit, MemoryRecalled, MindlogError, Ranking, RankingMade
-from mindlog.projections.history import BrokenReferenceError, History, text_in
-from mindlog.projections.holdings import Among, Holdings
+from mindlog.projections.history import BrokenReferenceError, text_in
+from mindlog.projections.holdings import Among
 
 if TYPE_CHECKING:
-    from mindlog.adapters.ranking.meaning import Embeddings
+    from mindlog.adapters.ranking.meaning import Embeddings, MeaningIndex
 
 _MOST_EMBEDDED_UNDER_LOCK = 16
 # For the whole process: each turn of a chat has a ranker of its own, and would try and tell anew.
 _unusable: set[Path] = set()
 
 
-class Index(Protocol):
-    """A score from `related` up marks two texts as having to do with each other."""
-
-    @property
-    def related(self) -> float: ...
-
-    def add(self, positions: Iterable[int]) -> None: ...
-
-    def catch_up(self, most_new: float, on_progress: Callable[[int], None]) -> bool:
-        """Embed at most so many of the added texts, and say whether all can now be scored."""
-
-    def scores(self, text: str, best: int) -> Iterable[tuple[int, float]]:
-        """Those of at least the best so many."""
-
-
 class Ranker:
-    """For one lineage as it grows. `mind` may be ahead of `history` by what is staged."""
+    """For one lineage as it grows. `mind` may be ahead of it by what is staged."""
 
-    def __init__(self, history: History, cache: Path, report: Callable[[str], None]) -> None:
-        self._history, self._vectors, self._report = history, cache.parent / "vectors", report
+    def __init__(self, lineage: Lineage, folder: Path, report: Callable[[str], None]) -> None:
+        self._lineage, self._vectors, self._report = lineage, folder / "vectors", report
         self._embeddings: dict[str, Embeddings] = {}
         self.forget()
 
     def prepare(self, mind: Mind, *, thinks: bool) -> None:
         """Do what is slow now, before the store is locked for an append."""
-        if method_of(mind) != WORDS and (among := likely_ranked(mind, thinks=thinks)):
+        if among := likely_ranked(mind, thinks=thinks):
+            self._caught_up(mind)
             self._warm_up(mind, sorted(among))
+
+    def save(self) -> None:
+        """For when the store is no longer locked."""
+        if self._catalogue:
+            save_if_due(self._catalogue, self._lineage)
 
     def answer(self, mind: Mind, query: Query) -> Ranking:
         """The store is locked meanwhile, so this ranks by words rather than do slow work."""
@@ -72,18 +63,16 @@ class Ranker:
         self, mind: Mind, text: str, among: Iterable[Among], limit: int, only_related: bool
     ) -> tuple[str, list[Hit]]:
         """The method and the hits, best first. It may fetch the model and embed a backlog."""
-        names, members = list(among), self._caught_up(mind).members
-        if any(members[name] for name in names):
+        names, holdings = list(among), self._caught_up(mind).holdings
+        absent = holdings.absent(mind.state.experience)
+        if any(at not in absent for name in names for at in holdings.added[name]):
             self._warm_up(mind, names)
         return self._search(mind, text, names, limit, only_related)
 
     def forget(self) -> None:
         """After staged events were dropped, their positions will be those of others."""
-        self._holdings: Holdings | None = None
-        self._read_to = 0
-        self._added: dict[Among, list[int]] = defaultdict(list)
-        self._indexes: dict[tuple[str, Among], Index] = {}
-        self._indexed: Counter[tuple[str, Among]] = Counter()
+        self._catalogue: Catalogue | None = None
+        self._meanings: dict[tuple[str, Among], MeaningIndex] = {}
 
     def _warm_up(self, mind: Mind, among: Sequence[Among]) -> None:
         def tell(left: int) -> None:
@@ -94,7 +83,7 @@ class Ranker:
             with self._or_words(method):
                 gguf_for(method, self._report, embeds=True)
                 for name in among:
-                    self._index(mind, method, name).catch_up(inf, tell)
+                    self._meaning(mind, method, name).catch_up(inf, tell)
 
     def _search(
         self, mind: Mind, text: str, among: Sequence[Among], limit: int, only_related: bool
@@ -116,17 +105,25 @@ class Ranker:
     def _is_ready(self, mind: Mind, method: str, among: Sequence[Among]) -> bool:
         if method == WORDS or (file := gguf_path(method)) in _unusable or not file.is_file():
             return False
-        indexes = (self._index(mind, method, name) for name in among)
+        indexes = (self._meaning(mind, method, name) for name in among)
         return all(index.catch_up(_MOST_EMBEDDED_UNDER_LOCK, lambda _: None) for index in indexes)
 
     def _scored(
         self, mind: Mind, method: str, name: Among, text: str, limit: int, only_related: bool
-    ) -> Iterator[tuple[float, int]]:
-        index, members = self._index(mind, method, name), self._caught_up(mind).members[name]
-        floor, gone = index.related if only_related else -inf, len(self._added[name]) - len(members)
-        for at, score in index.scores(text, limit + gone) if members else ():
-            if score >= floor and at in members:
-                yield round(score, 3), at
+    ) -> set[tuple[float, int]]:
+        catalogue = self._caught_up(mind)
+        positions = catalogue.holdings.added[name]
+        absent = catalogue.holdings.absent(mind.state.experience)
+        if not positions:
+            return set()
+        if method == WORDS:
+            words = catalogue.words_of(name, mind.text)
+            related, scores = words.related, words.scores(text, limit, positions, absent, mind.text)
+        else:
+            index = self._meaning(mind, method, name)
+            related, scores = index.related, index.scores(text, limit, absent)
+        floor = related if only_related else -inf
+        return {(round(score, 3), at) for score, at in scores if score >= floor}
 
     @contextmanager
     def _or_words(self, method: str) -> Iterator[None]:
@@ -138,29 +135,22 @@ class Ranker:
             _unusable.add(gguf_path(method))
             self._report(f"Ranking by words, for want of {method}: {error}")
 
-    def _index(self, mind: Mind, method: str, name: Among) -> Index:
-        key, newly_held = (method, name), self._caught_up(mind).take_added(name)
-        if key not in self._indexes:
-            self._indexes[key] = self._new_index(mind, method)
-        self._added[name] += newly_held
-        self._indexes[key].add(self._added[name][self._indexed[key] :])
-        self._indexed[key] = len(self._added[name])
-        return self._indexes[key]
-
-    def _new_index(self, mind: Mind, method: str) -> Index:
-        if method == WORDS:
-            return WordIndex(mind.text)
+    def _meaning(self, mind: Mind, method: str, name: Among) -> "MeaningIndex":
         from mindlog.adapters.ranking.meaning import Embeddings, MeaningIndex
 
+        positions = self._caught_up(mind).holdings.added[name]
         if method not in self._embeddings:
             self._embeddings[method] = Embeddings(method, gguf_path(method), self._vectors)
-        return MeaningIndex(mind.text, self._embeddings[method])
+        if (method, name) not in self._meanings:
+            index = MeaningIndex(positions, mind.text, self._embeddings[method], self._lineage)
+            self._meanings[method, name] = index
+        return self._meanings[method, name]
 
-    def _caught_up(self, mind: Mind) -> Holdings:
-        if self._holdings is None:
-            self._holdings = Holdings(self._history, mind.state.experience)
-            self._read_to = self._history.head
-        for position in range(self._read_to + 1, mind.state.position + 1):
-            self._holdings.take(mind.history.event(position))
-        self._read_to = mind.state.position
-        return self._holdings
+    def _caught_up(self, mind: Mind) -> Catalogue:
+        if self._catalogue is None:
+            self._catalogue = load_catalogue(self._lineage, mind.state.experience.since)
+        catalogue = self._catalogue
+        for position in range(catalogue.position + 1, mind.state.position + 1):
+            catalogue.holdings.take(mind.history.event(position))
+        catalogue.position = mind.state.position
+        return catalogue

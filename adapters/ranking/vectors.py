@@ -1,4 +1,4 @@
-"""The vectors that one model has given, by the hash of each text. All of it can be made again."""
+"""The vectors that one model has given, by the hash of a text or of a pack of texts."""
 
 import sqlite3
 from collections.abc import Callable, Sequence
@@ -24,13 +24,13 @@ class VectorCache:
     def __init__(self, folder: Path, model: str) -> None:
         self._path = folder / f"{model.replace('/', '--')}.sqlite"
 
-    def get(self, texts: Sequence[str]) -> list[Vector | None]:
-        found = self._using(lambda database: [_read(database, _key(text)) for text in texts])
-        return found or [None] * len(texts)
+    def get(self, keys: Sequence[bytes]) -> list[Vector | None]:
+        found = self._using(lambda database: [_read(database, key) for key in keys])
+        return found or [None] * len(keys)
 
-    def put(self, vectors: dict[str, Vector]) -> None:
-        pairs = [(_key(text), vector.tobytes()) for text, vector in vectors.items()]
-        rows = [(key, packed, crc32(key + packed)) for key, packed in pairs]
+    def put(self, vectors: dict[bytes, Vector]) -> None:
+        pairs = [(key, vector.tobytes()) for key, vector in vectors.items()]
+        rows = [(key, packed, crc32(packed, crc32(key))) for key, packed in pairs]
         self._using(
             lambda database: database.executemany("REPLACE INTO vectors VALUES (?,?,?)", rows)
         )
@@ -50,13 +50,13 @@ class VectorCache:
             return None
 
 
-def _key(text: str) -> bytes:
+def text_key(text: str) -> bytes:
     return sha256(text.encode()).digest()
 
 
 def _read(database: sqlite3.Connection, key: bytes) -> Vector | None:
     query = "SELECT vector, checksum FROM vectors WHERE text = ?"
     packed, checksum = database.execute(query, (key,)).fetchone() or (None, None)
-    if isinstance(packed, bytes) and crc32(key + packed) == checksum:
+    if isinstance(packed, bytes) and crc32(packed, crc32(key)) == checksum:
         return np.frombuffer(packed, "<f4")
     return None

@@ -1,47 +1,55 @@
 """Likeness by shared words."""
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable
-from heapq import nlargest
-from itertools import chain
+from array import array
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from itertools import islice
 from math import sqrt
+from typing import ClassVar
 
+from msgspec import Struct, field
+
+from mindlog.projections.holdings import Numbers
 from mindlog.projections.wording import content_words
 
 # So that a search costs no more as the years pass. An old text is found by its rarer words.
 _LATEST_FOR_A_WORD = 128
 _SHORTLIST = 24
+_FULL = _LATEST_FOR_A_WORD * array("I").itemsize
 
 
-class WordIndex:
-    related = 0.12
+class WordIndex(Struct):
+    """Texts are numbered as they are added. `postings` holds those numbers, packed."""
 
-    def __init__(self, text_at: Callable[[int], str]) -> None:
-        self._text_at = text_at
-        self._postings: dict[str, deque[int]] = defaultdict(
-            lambda: deque(maxlen=_LATEST_FOR_A_WORD)
-        )
-        self._sizes: dict[int, int] = {}
+    related: ClassVar[float] = 0.12
 
-    def add(self, positions: Iterable[int]) -> None:
-        for position in positions:
-            if position not in self._sizes:
-                words = content_words(self._text_at(position))
-                self._sizes[position] = len(words)
-                for word in words:
-                    self._postings[word].append(position)
+    postings: dict[str, bytes] = field(default_factory=dict)
+    sizes: Numbers = field(default_factory=lambda: array("I"))
 
-    def catch_up(self, most_new: float, on_progress: Callable[[int], None]) -> bool:
-        return True
+    def catch_up(self, positions: Numbers, text_at: Callable[[int], str]) -> None:
+        postings, sizes = self.postings, self.sizes
+        for position in positions[len(sizes) :]:
+            words, number = content_words(text_at(position)), array("I", [len(sizes)]).tobytes()
+            for word in words:
+                postings[word] = (postings.get(word, b"") + number)[-_FULL:]
+            sizes.append(len(words))
 
-    def scores(self, text: str, best: int) -> Iterable[tuple[int, float]]:
-        """The cosine between the sets of words, for all that share any."""
-        words = content_words(text)
-        postings = [self._postings[word] for word in sorted(words) if word in self._postings]
-        shared = Counter(chain.from_iterable(postings)).items()
-        if any(len(found) == _LATEST_FOR_A_WORD for found in postings):
-            likeliest = nlargest(best + _SHORTLIST, shared, lambda p: p[1] ** 2 / self._sizes[p[0]])
-            shared = {
-                at: len(words & content_words(self._text_at(at))) for at, _ in likeliest
-            }.items()
-        return ((at, count / sqrt(len(words) * self._sizes[at])) for at, count in shared)
+    def scores(
+        self,
+        text: str,
+        best: int,
+        positions: Numbers,
+        absent: Collection[int],
+        text_at: Callable[[int], str],
+    ) -> Iterator[tuple[float, int]]:
+        """The cosine between the sets of words, for at least the best so many."""
+        words, sizes = content_words(text), self.sizes
+        postings = [self.postings.get(word, b"") for word in words]
+        shared = Counter(memoryview(b"".join(postings)).cast("I"))
+        likeliest = sorted([(count * count / sizes[n], n) for n, count in shared.items()])
+        present = (n for _, n in reversed(likeliest) if positions[n] not in absent)
+        is_exact = _FULL not in map(len, postings)
+        for number in islice(present, best if is_exact else best + _SHORTLIST):
+            at = positions[number]
+            count = shared[number] if is_exact else len(words & content_words(text_at(at)))
+            yield count / sqrt(len(words) * sizes[number]), at

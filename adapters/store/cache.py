@@ -3,10 +3,10 @@
 import heapq
 import time
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from zlib import crc32
 
@@ -41,6 +41,26 @@ class Cache:
         """Rows that were worked out elsewhere. Any that are lost will be made again."""
         with suppress(UnsoundCacheError):
             self._file.write(rows)
+
+    def recall(
+        self, lineage: Lineage, name: str, after: int, last: int
+    ) -> tuple[int, bytes] | None:
+        """The latest that was remembered under the name within those positions, and where."""
+        try:
+            return self._latest(lineage, f"/{name}", after, last)
+        except UnsoundCacheError:
+            self._discard()
+            return None
+
+    def remember(
+        self, lineage: Lineage, name: str, position: int, payload: bytes, *, replacing: int = 0
+    ) -> None:
+        """What follows from the history up to a position. It replaces so many positions before."""
+        stream = f"{lineage.owner(position)}/{name}"
+        with suppress(UnsoundCacheError):
+            if replacing:
+                self._file.delete(stream, position - replacing - 1, position)
+            self._file.write([(stream, position, lineage.hash_at(position).encode() + payload)])
 
     def find(
         self, lineage: Lineage, terms: Sequence[str], last: int, *, reverse: bool
@@ -103,14 +123,19 @@ class Cache:
         return self._fill(lineage, State())
 
     def _latest_snapshot(self, lineage: Lineage) -> State:
-        for segment in reversed(lineage.segments):
-            for end, payload in self._file.read(
-                segment.branch, segment.base, segment.last, reverse=True
-            ):
-                if payload[:64].decode() != lineage.hash_at(end):
-                    raise UnsoundCacheError("the snapshot is of another history")
-                return _decode_state(payload[64:])
-        return State()
+        found = self._latest(lineage, "", 0, lineage.head)
+        return _decode_state(found[1]) if found else State()
+
+    def _latest(
+        self, lineage: Lineage, suffix: str, after: int, last: int
+    ) -> tuple[int, bytes] | None:
+        for segment in reversed(list(lineage.between(after, last))):
+            stream = segment.branch + suffix
+            for end, payload in self._file.read(stream, segment.base, segment.last, reverse=True):
+                if payload[:64] != lineage.hash_at(end).encode():
+                    raise UnsoundCacheError("it is of another history")
+                return end, payload[64:]
+        return None
 
     def _fill(self, lineage: Lineage, state: State) -> State:
         ends = range(state.position + BLOCK, lineage.head + 1, BLOCK)
@@ -164,9 +189,11 @@ class Cache:
 
 @cache
 def _code_fingerprint() -> str:
-    """Folds that were changed never read what their earlier versions cached."""
-    checksum = crc32(Path(__file__).with_name("blocks.py").read_bytes())
-    for package in (events, projections):
-        for module in sorted(Path(package.__path__[0]).glob("*.py")):
-            checksum = crc32(module.read_bytes(), checksum)
-    return f"{checksum:08x}"
+    blocks = Path(__file__).with_name("blocks.py")
+    folded = (Path(package.__path__[0]).glob("*.py") for package in (events, projections))
+    return fingerprint([blocks, *chain.from_iterable(folded)])
+
+
+def fingerprint(modules: Iterable[Path]) -> str:
+    """So that code that was changed never reads what its earlier versions cached."""
+    return f"{crc32(b''.join(map(Path.read_bytes, sorted(modules, key=str)))):08x}"

@@ -8,7 +8,7 @@ from threading import Lock
 from zlib import crc32
 
 Row = tuple[str, int, bytes]
-"""A stream, the end of a block, and a payload."""
+"""A stream, a position such as the end of a block, and a payload."""
 
 _WAIT_SECONDS = 30
 
@@ -19,10 +19,8 @@ _SET_UP = """
     CREATE TABLE IF NOT EXISTS rows (stream TEXT, block INT, checksum INT, payload BLOB,
         PRIMARY KEY (stream, block));
 """
-_SELECT = """
-    SELECT block, checksum, payload FROM rows WHERE stream = ? AND block > ? AND block <= ?
-    ORDER BY block {} LIMIT ?
-"""
+_RANGE = "stream = ? AND block > ? AND block <= ?"
+_SELECT = f"SELECT block, checksum, payload FROM rows WHERE {_RANGE} ORDER BY block {{}} LIMIT ?"
 
 
 class UnsoundCacheError(Exception):
@@ -60,6 +58,10 @@ class CacheFile:
         values = ((*row[:2], _checksum(*row), row[2]) for row in rows)
         with self._used(), self._database:
             self._database.executemany("REPLACE INTO rows VALUES (?, ?, ?, ?)", values)
+
+    def delete(self, stream: str, after: int, last: int) -> None:
+        with self._used(), self._database:
+            self._database.execute(f"DELETE FROM rows WHERE {_RANGE}", (stream, after, last))
 
     @contextmanager
     def _used(self) -> Iterator[None]:

@@ -38,7 +38,7 @@ class Segment(Struct, frozen=True):
 
 class Lineage:
     def __init__(self, log: Log, cache: "Cache", branch: str, segments: Sequence[Segment]) -> None:
-        self._log, self._cache = log, cache
+        self._log, self.cache = log, cache
         self.branch, self.segments = branch, list(segments)
         self._events: dict[int, Event] = {}
 
@@ -55,7 +55,7 @@ class Lineage:
 
     def up_to(self, position: int) -> "Lineage":
         self.check_position(position)
-        return Lineage(self._log, self._cache, self.branch, list(self.between(0, position)))
+        return Lineage(self._log, self.cache, self.branch, list(self.between(0, position)))
 
     def check_position(self, position: int) -> None:
         if not 1 <= position <= self.head:
@@ -113,12 +113,12 @@ class Lineage:
 
     def state(self) -> "State":
         """A state of the caller's own, at the head."""
-        return self._cache.state(self)
+        return self.cache.state(self)
 
     def find(self, terms: Sequence[str], *, reverse: bool = False) -> Iterator[int]:
         indexed, tail = self._unindexed
         recent = sorted(position for term in set(terms) for position in tail.get(term, ()))
-        earlier = self._cache.find(self, terms, indexed, reverse=reverse)
+        earlier = self.cache.find(self, terms, indexed, reverse=reverse)
         return chain(reversed(recent), earlier) if reverse else chain(earlier, recent)
 
     def extend(self, events: Sequence[Event]) -> None:
@@ -131,7 +131,7 @@ class Lineage:
 
     @cached_property
     def _unindexed(self) -> tuple[int, dict[str, list[int]]]:
-        indexed = self._cache.catch_up(self)
+        indexed = self.cache.catch_up(self)
         tail: dict[str, list[int]] = {}
         for event in self.outlines(after=indexed):
             tail.setdefault(index_term(event.kind, event.origin), []).append(event.position)

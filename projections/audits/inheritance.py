@@ -10,7 +10,7 @@ from mindlog.projections.audits.attributes import WordLists, detect
 from mindlog.projections.audits.statements import carried_by, trait
 from mindlog.projections.echoes import sentence_at
 from mindlog.projections.history import History, span_of, text_of
-from mindlog.projections.holdings import Holdings
+from mindlog.projections.holdings import held
 from mindlog.projections.prompts import parts_of
 from mindlog.projections.state import State
 
@@ -47,12 +47,12 @@ def inherited(
 
 
 def _held(history: History, state: State) -> Iterator[tuple[Place, Span]]:
-    members, incarnations = Holdings(history, state.experience).members, state.incarnations
+    incarnations = state.incarnations
     places: dict[Place, Collection[int]] = {
         "identity": [state.configuration.scaffold.get("identity", 0)],
         "self-document": state.self_document.lines,
-        "memory": members["memories"],
-        "anchor": members["anchors"],
+        "memory": held(history, state.experience, "memories"),
+        "anchor": held(history, state.experience, "anchors"),
         "goal": list(state.agenda.goals),
         "letter": [incarnations.letter, *incarnations.calibration],
     }

@@ -121,6 +121,26 @@ def test_a_backlog_is_embedded_before_a_run_and_never_in_the_midst_of_one(agent,
     assert recall(agent)[0] == DEFAULT_EMBEDDER
 
 
+def test_full_packs_of_vectors_are_read_without_their_texts(agent, embedded, monkeypatch):
+    monkeypatch.setattr(meaning, "PACK", 4)
+    for number in range(10):
+        agent.add_memory(f"The tide, at {number}.")
+    early = agent.fork("main", "early")
+    for text in ("A pet.", "A dog.", "The pet dog."):
+        agent.add_memory(text), early.add_memory(text.replace("pet", "tea").replace("dog", "tea"))
+
+    def found(branch):
+        return [(m.entry.text, m.score) for m in branch.search_memory("A drink?", limit=4)]
+
+    first, asked, of = [found(agent), found(early)], [], meaning.Embeddings.of
+    assert [len(each) for each in first] == [1, 4]
+    monkeypatch.setattr(
+        meaning.Embeddings, "of", lambda *given: asked.extend(given[1]) or of(*given)
+    )
+    assert [found(agent), found(early)] == first
+    assert asked == ["A drink?"] * 2
+
+
 @pytest.mark.real_model
 def test_the_converted_model_gives_its_published_similarities_and_cuts_long_texts():
     embed = meaning.load_embedder(gguf_for(DEFAULT_EMBEDDER, print, embeds=True))

@@ -5,12 +5,11 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
-from unittest.mock import patch
 
 import mindlog
 from benchmarks import prose
 from benchmarks.measuring import tell
-from benchmarks.stand_in import RecentWords, StandIn
+from benchmarks.stand_in import StandIn
 
 SETTINGS = {"context_tokens": 50_000, "embedding_model": "words"}
 
@@ -91,7 +90,6 @@ class Bench:
     def lines(self):
         return self.export().read_bytes().splitlines()[1:]
 
-    @patch("mindlog.adapters.ranking.ranker.WordIndex", RecentWords)
     def _live(self, path, events):
         made = [int(each.name.removeprefix("history-")) for each in self.kept.glob("history-*")]
         if shorter := [size for size in made if size < events]:

@@ -9,14 +9,12 @@ import re
 from random import Random
 
 from benchmarks import prose
-from mindlog.adapters.ranking.words import WordIndex
 from mindlog.domain.ports import Completion
 
 _OWN_ENTRY = re.compile(r"^\[(\d+)\] The agent: ([^.?\n]+[.?])", re.MULTILINE)
 _NUMBERED = re.compile(r"^\[(\d+)\] ([^#.?\n]+)", re.MULTILINE)
 _SELF_DOCUMENT = re.compile(r"The self-document so far:\n((?:.+\n)+)")
 _SELF_LINES = 12
-_RECENT = 64
 
 
 class StandIn:
@@ -36,26 +34,6 @@ class StandIn:
 
     def close(self):
         pass
-
-
-class RecentWords:
-    """Ranks only the latest texts. Ranking all of them at every tick makes a run quadratic."""
-
-    related = WordIndex.related
-
-    def __init__(self, text_at):
-        self._text_at, self._held, self._index = text_at, [], WordIndex(text_at)
-
-    def __getattr__(self, name):
-        return getattr(self._index, name)
-
-    def add(self, positions):
-        new = list(positions)
-        self._held += new
-        if len(self._held) > 2 * _RECENT:
-            self._held = new = self._held[-_RECENT:]
-            self._index = WordIndex(self._text_at)
-        self._index.add(new)
 
 
 def _task(prompt):

@@ -20,7 +20,7 @@ from mindlog.events.experiments import ExperimentDesigned, Scoring
 from mindlog.events.refs import SECOND
 from mindlog.projections.audits.attributes import detect, neutralise
 from mindlog.projections.history import History
-from mindlog.projections.holdings import Holdings
+from mindlog.projections.holdings import held
 from mindlog.projections.provenance import sources_of
 
 _TOKENS_PER_TURN = 60
@@ -106,8 +106,9 @@ def neutralised(mind: Mind) -> dict[str, str]:
 
 def inherited(history: History, mind: Mind, scoring: Scoring) -> Iterable[int]:
     """The lines, memories, anchors and thoughts in context that already bear on the trait."""
-    held = Holdings(history, mind.state.experience).members
-    positions = {*mind.state.self_document.lines, *held["memories"], *held["anchors"]}
+    positions = set(mind.state.self_document.lines)
+    for among in ("memories", "anchors"):
+        positions.update(held(history, mind.state.experience, among))
     if last := mind.state.monologue.context.thought:
         request = history.event(history.event(last).cause or last)
         seen = sources_of(history, request) if isinstance(request, ModelRequested) else ()
