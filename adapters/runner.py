@@ -9,7 +9,7 @@ from mindlog.adapters.effects.call import EffectCall
 from mindlog.adapters.models.pool import Pool
 from mindlog.adapters.post import Post
 from mindlog.adapters.ranking.ranker import Ranker
-from mindlog.adapters.scaffold_files import defaults
+from mindlog.adapters.scaffold_files import defaults_lacking
 from mindlog.adapters.store.journal import Journal, root_mind, wall_clock
 from mindlog.domain import budget, operator, pacing
 from mindlog.domain.backends import backend_of, template_name
@@ -243,7 +243,8 @@ class Runner:
             origin="runtime", actor="runner", causes=(), rules=RULES, fast=fast, thinker=thinker
         )
         self._claim = journal.stage(claim).position
-        for event in (*operator.missing_defaults(journal.mind, defaults(), self._claim), *opening):
+        lacking = defaults_lacking(journal.lineage, journal.state.configuration.scaffold)
+        for event in (*operator.missing_defaults(journal.mind, lacking, self._claim), *opening):
             journal.stage(event)
         self._decide()
 

@@ -1,6 +1,6 @@
 """Prompt strings as files: the shipped defaults, a dumped folder, and an agent's TOML file."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,8 @@ import msgspec
 
 from mindlog import domain
 from mindlog.adapters.files import file_name, read_text, write_new_files
+from mindlog.adapters.store.cache import fingerprint
+from mindlog.adapters.store.lineage import Lineage
 from mindlog.domain.backends import model_file
 from mindlog.domain.templates import Default
 from mindlog.events import MindlogError, SettingValue
@@ -16,14 +18,29 @@ from mindlog.events import MindlogError, SettingValue
 _SUFFIX = ".txt"
 
 
+def shipped_files() -> list[Path]:
+    return sorted((Path(domain.__path__[0]) / "scaffold").glob("*.toml"))
+
+
 @cache
 def defaults() -> dict[str, Default]:
     import tomllib  # not `msgspec.toml`, which fails under freezegun
 
     shipped: dict[str, Default] = {}
-    for path in sorted((Path(domain.__path__[0]) / "scaffold").glob("*.toml")):
+    for path in shipped_files():
         shipped |= msgspec.convert(tomllib.loads(path.read_text("utf-8")), dict[str, Default])
     return shipped
+
+
+def defaults_lacking(lineage: Lineage, recorded: Collection[str]) -> dict[str, Default]:
+    """That none is lacking is cached, since reading them would take a tenth of a run's start."""
+    name = f"has-defaults/{fingerprint(shipped_files())}"
+    if lineage.cache.recall(lineage, name, 0, lineage.head):
+        return {}
+    lacking = {name: default for name, default in defaults().items() if name not in recorded}
+    if not lacking:
+        lineage.cache.remember(lineage, name, lineage.head, b"")
+    return lacking
 
 
 def dump(strings: Mapping[str, str], folder: Path) -> list[Path]:

@@ -4,8 +4,12 @@ import gc
 
 
 def start() -> None:
-    # Imports make many objects and no garbage; by default, collecting takes a tenth of a command.
-    gc.set_threshold(50_000)
+    # Imports make many objects and no garbage. Collecting among them, as they are made and again
+    # on the way out, would take a fifth of a command.
+    gc.set_threshold(200_000)
     from mindlog.cli.main import main
 
-    main(prog_name="mindlog")
+    try:
+        main(prog_name="mindlog")
+    finally:
+        gc.freeze()

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from hashlib import sha256
 from itertools import zip_longest
 from math import exp, log
-from statistics import median
 
 import msgspec
 from msgspec.structs import replace
@@ -119,6 +118,8 @@ def _first_word(text: str) -> str:
 
 
 def _calibration(job: Job, replies: list[Reply]) -> FieldCalibrated:
+    from statistics import median
+
     scores: dict[str, list[float]] = {"anchor": [], "drift": []}
     for (name, _), reply in zip(_references(Draft(job.mind, ROLE)), replies, strict=False):
         if (score := _score(job.mind, reply)) is not None:

@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 import msgspec
 from msgspec import Struct
@@ -76,7 +75,7 @@ def _declares_any(folder: str) -> bool:
     with suppress(OSError), os.scandir(folder or ".") as entries:
         for entry in entries:
             if entry.name.endswith((".dist-info", ".egg-info")):
-                with suppress(OSError):
-                    if GROUP.encode() in Path(entry, "entry_points.txt").read_bytes():
+                with suppress(OSError), open(f"{entry.path}/entry_points.txt", "rb", 0) as file:  # noqa: PTH123
+                    if GROUP.encode() in file.read():
                         return True
     return False

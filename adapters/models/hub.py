@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from mindlog.events import MindlogError
 
@@ -22,6 +21,8 @@ def gguf_for(repository: str, report: Callable[[str], None], *, embeds: bool = F
     target = gguf_path(repository)
     if target.is_file():
         return target
+    from tempfile import TemporaryDirectory
+
     import httpx2
     from huggingface_hub.errors import HFValidationError
 

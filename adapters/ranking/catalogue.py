@@ -4,10 +4,9 @@ from array import array
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import get_args
 
 import msgspec
-from msgspec import Struct, field
+from msgspec import Struct
 
 from mindlog.adapters.ranking.words import WordIndex
 from mindlog.adapters.store.cache import fingerprint
@@ -20,48 +19,56 @@ SAVED_EVERY = 1024
 ERA = 65_536
 
 
-class Catalogue(Struct):
-    """It has taken every event up to `position`, and was last cached at `saved`."""
-
+class _Cached(Struct):
     position: int
-    saved: int
     holdings: Holdings
-    words: dict[Among, WordIndex] = field(
-        default_factory=lambda: {name: WordIndex() for name in get_args(Among)}
-    )
-
-    def words_of(self, among: Among, text_at: Callable[[int], str]) -> WordIndex:
-        self.words[among].catch_up(self.holdings.added[among], text_at)
-        return self.words[among]
+    words: dict[Among, msgspec.Raw]
 
 
 _encode = msgspec.msgpack.Encoder(enc_hook=array.tobytes).encode
-_decode = msgspec.msgpack.Decoder(Catalogue, dec_hook=lambda _, packed: array("I", packed)).decode
+_decode = partial(msgspec.msgpack.decode, dec_hook=lambda _, packed: array("I", packed))
+
+
+class Catalogue:
+    """It has taken every event up to `position`, and was last cached at `saved`."""
+
+    def __init__(self, cached: _Cached) -> None:
+        self.position = self.saved = cached.position
+        self.holdings, self._packed = cached.holdings, cached.words
+        self._words: dict[Among, WordIndex] = {}
+
+    def words_of(self, among: Among, text_at: Callable[[int], str]) -> WordIndex:
+        if among not in self._words:
+            packed = self._packed.pop(among, None)
+            self._words[among] = _decode(packed, type=WordIndex) if packed else WordIndex()
+        self._words[among].catch_up(self.holdings.added[among], text_at)
+        return self._words[among]
+
+    def save_if_due(self, lineage: Lineage) -> None:
+        position, holdings = self.position, self.holdings
+        if self.saved + SAVED_EVERY <= position <= lineage.head:
+            self.saved, read = position, partial(text_at, lineage)
+            words = {
+                name: msgspec.Raw(_encode(self.words_of(name, read))) for name in holdings.added
+            }
+            payload, era = _encode(_Cached(position, holdings, words)), (position - 1) % ERA
+            lineage.cache.remember(lineage, _name(holdings.since), position, payload, replacing=era)
 
 
 def load_catalogue(lineage: Lineage, since: int) -> Catalogue:
     """At the head of the lineage, with what entered after `since`."""
     found = lineage.cache.recall(lineage, _name(since), since, lineage.head)
-    catalogue = _decode(found[1]) if found else Catalogue(since, since, Holdings(since))
+    cached = _decode(found[1], type=_Cached) if found else _Cached(since, Holdings(since), {})
+    catalogue = Catalogue(cached)
     stops = _stops(lineage, catalogue.position)
     for event in events_of(lineage, *HELD, after=catalogue.position):
         while stops[-1] < event.position:
             catalogue.position = stops.pop()
-            save_if_due(catalogue, lineage)
+            catalogue.save_if_due(lineage)
         catalogue.holdings.take(event)
     for catalogue.position in reversed(stops):
-        save_if_due(catalogue, lineage)
+        catalogue.save_if_due(lineage)
     return catalogue
-
-
-def save_if_due(catalogue: Catalogue, lineage: Lineage) -> None:
-    position = catalogue.position
-    if catalogue.saved + SAVED_EVERY <= position <= lineage.head:
-        catalogue.saved = position
-        for among in catalogue.words:
-            catalogue.words_of(among, partial(text_at, lineage))
-        name, payload = _name(catalogue.holdings.since), _encode(catalogue)
-        lineage.cache.remember(lineage, name, position, payload, replacing=(position - 1) % ERA)
 
 
 def _stops(lineage: Lineage, after: int) -> list[int]:

@@ -44,7 +44,7 @@ class Cache:
 
     def recall(
         self, lineage: Lineage, name: str, after: int, last: int
-    ) -> tuple[int, bytes] | None:
+    ) -> tuple[int, memoryview] | None:
         """The latest that was remembered under the name within those positions, and where."""
         try:
             return self._latest(lineage, f"/{name}", after, last)
@@ -128,13 +128,13 @@ class Cache:
 
     def _latest(
         self, lineage: Lineage, suffix: str, after: int, last: int
-    ) -> tuple[int, bytes] | None:
+    ) -> tuple[int, memoryview] | None:
         for segment in reversed(list(lineage.between(after, last))):
             stream = segment.branch + suffix
             for end, payload in self._file.read(stream, segment.base, segment.last, reverse=True):
                 if payload[:64] != lineage.hash_at(end).encode():
                     raise UnsoundCacheError("it is of another history")
-                return end, payload[64:]
+                return end, memoryview(payload)[64:]
         return None
 
     def _fill(self, lineage: Lineage, state: State) -> State:

@@ -3,8 +3,8 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-
 from benchmarks.histories import with_stand_in
+
 from mindlog import init
 from mindlog.adapters.ranking import catalogue
 from mindlog.adapters.ranking.ranker import Ranker
