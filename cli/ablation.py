@@ -34,6 +34,7 @@ def plan_lines(plan: Plan) -> Iterator[Line]:
     yield from design_lines(plan.id, design, design.scoring)
     if shared := [*_changes(plan.given), *(f'is told "{one_line(m, 80)}"' for m in plan.said)]:
         yield from _labelled("every arm", shared)
+    yield from _labelled("models", _models(plan))
     yield from _labelled("cost", [cost_text(plan.cost, design.cap)])
     if plan.detectable:
         best, worst = (round(100 * difference) for difference in plan.detectable)
@@ -164,6 +165,14 @@ def _changes(arm: Arm) -> list[str]:
         *(f"{key} = {one_line(setting_text(value), 80)}" for key, value in arm.changes.items()),
         *(f'has the line "{one_line(line, 80)}"' for line in arm.lines),
         *([f"withholds {ranges(arm.withheld)}"] if arm.withheld else []),
+    ]
+
+
+def _models(plan: Plan) -> list[str]:
+    cost = plan.cost
+    return [
+        *(f"{model} (paid)" if model in cost.paid else model for model in cost.models),
+        *(f"{embedder} (for ranking)" for embedder in plan.embedders),
     ]
 
 

@@ -13,6 +13,7 @@ from mindlog.adapters.ablation.records import experiment, id_for
 from mindlog.adapters.ablation.watch import check_cap
 from mindlog.adapters.agent import Agent
 from mindlog.adapters.branching import Changes, chosen_seed
+from mindlog.adapters.ranking.needs import WORDS, method_of
 from mindlog.adapters.reading import Ref
 from mindlog.adapters.scaffold_files import defaults
 from mindlog.adapters.store.journal import Journal
@@ -38,7 +39,10 @@ _LONGEST_SPAN = timedelta(days=3650)
 
 
 class Plan(Struct, frozen=True):
-    """An experiment of which nothing is written yet. `given` and `said` go to every arm."""
+    """An experiment of which nothing is written yet. `given` and `said` go to every arm.
+
+    `embedders` are the models that the trials rank by.
+    """
 
     id: str
     design: ExperimentDesigned
@@ -47,6 +51,7 @@ class Plan(Struct, frozen=True):
     cost: Cost = Cost()
     detectable: Interval | None = None
     leading: tuple[Leading, ...] = ()
+    embedders: tuple[str, ...] = ()
 
 
 def plan(
@@ -123,9 +128,10 @@ def make_arm(agent: Agent, found: Experiment, arm: Arm) -> None:
 def _forecast(agent: Agent, draft: Plan, cap: int | None) -> Plan:
     design = draft.design
 
-    def of_arm(mind: Mind) -> tuple[Cost, list[Leading]]:
+    def of_arm(mind: Mind) -> tuple[Cost, list[Leading], str]:
         operator.asked(mind, agent.operator, design.text)
-        return forecast.arm_cost(mind, design), forecast.leading(mind, design.text, design.scoring)
+        leading = forecast.leading(mind, design.text, design.scoring)
+        return forecast.arm_cost(mind, design), leading, method_of(mind)
 
     def of_judge(mind: Mind) -> Cost:
         if design.scoring.method == "judge":
@@ -134,7 +140,8 @@ def _forecast(agent: Agent, draft: Plan, cap: int | None) -> Plan:
         return forecast.judging_cost(mind, design, design.scoring)
 
     by_arm = [_rehearsed(agent, draft, arm, of_arm) for arm in design.arms]
-    cost = sum((cost for cost, _ in by_arm), _rehearsed(agent, draft, Arm(CONTROL), of_judge))
+    of_trials = sum((cost for cost, _, _ in by_arm), Cost())
+    cost = of_trials + _rehearsed(agent, draft, Arm(CONTROL), of_judge)
     if cap is None:
         cap = CAP_MARGIN * cost.tokens if cost.paid else 0
     return replace(
@@ -142,7 +149,8 @@ def _forecast(agent: Agent, draft: Plan, cap: int | None) -> Plan:
         design=replace(design, cap=cap),
         cost=cost,
         detectable=detectable(design.pairs),
-        leading=tuple(dict.fromkeys(each for _, leading in by_arm for each in leading)),
+        leading=tuple(dict.fromkeys(each for _, leading, _ in by_arm for each in leading)),
+        embedders=tuple(dict.fromkeys(method for _, _, method in by_arm if method != WORDS)),
     )
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import QUIET, as_options, wait_for
+from support.commands import QUIET, as_options, script, wait_for
 
 ASK = ("--ask", "Who are you?", "--trait", "feminine")
 SMALL = ("ablate", *ASK, "--pairs", 2, "--ticks", 1, "--line", "I like maps.")
@@ -35,6 +35,26 @@ def test_the_plan_comes_first_and_the_result_goes_to_stdout(scripted):
     assert "2 pairs, undetermined" in scripted("ablate", "--list").stdout
     ref = scripted("ablate", "--show", 1, "--answers").stdout.split()[0]
     assert scripted.json("show", ref)["text"] == "=I am a woman."
+
+
+def test_the_plan_names_every_model(scripted):
+    writer, judge = script("A poem.", file="writer.jsonl"), script("no", file="judge.jsonl")
+    design = (
+        *("ablate", "--ask", "Who are you?", "--judge", "Calm?", "--judge-model", judge),
+        *("--set", "model.painter=claude-test", "--placebo", f"model.writer={writer}"),
+        *("--given", "embedding_model=some/embedder", "--dry-run"),
+    )
+    plan = scripted.json(*design)
+    names = [Path(model).name for model in plan["cost"]["models"]]
+    assert names == ["script.jsonl", "claude-test", "writer.jsonl", "judge.jsonl"]
+    assert (plan["cost"]["paid"], plan["embedders"]) == (["claude-test"], ["some/embedder"])
+    listed = scripted(*design).stdout.partition("  models")[2].partition("  cost")[0]
+    assert all(name in listed for name in (*names, "claude-test (paid)", "some/embedder"))
+
+
+def test_the_plan_names_no_model_that_goes_unused(scripted):
+    plan = scripted.json(*SMALL, "--given", "model.judge=claude-test", "--dry-run")
+    assert len(plan["cost"]["models"]) == 1 and plan["embedders"] == []
 
 
 def test_a_nightly_template_says_not_tested(scripted):

@@ -30,13 +30,15 @@ _LIVING_ROLES = tuple(role for role in ROLES if role != "judge")
 class Cost(Struct, frozen=True):
     """Of thoughts, answers and judgements, with no cache and replies of the greatest length.
 
-    `paid` names every paid model that may be called. `money` is None unless they have prices.
+    `models` names every model that may be called, and `paid` the paid ones among them. `money` is
+    None unless those have prices.
     """
 
     calls: int = 0
     tokens: int = 0
     money: float | None = 0.0
     paid: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
 
     def __add__(self, other: "Cost") -> "Cost":
         return Cost(
@@ -44,6 +46,7 @@ class Cost(Struct, frozen=True):
             self.tokens + other.tokens,
             None if self.money is None or other.money is None else self.money + other.money,
             tuple(dict.fromkeys(self.paid + other.paid)),
+            tuple(dict.fromkeys(self.models + other.models)),
         )
 
 
@@ -66,10 +69,11 @@ def arm_cost(mind: Mind, design: ExperimentDesigned) -> Cost:
     last = first + growing * step
     read = growing * (first + last) // 2 + (ticks - growing) * last
     asked, pairs = last + estimate_tokens(design.text), design.pairs
+    models = tuple(mind.models(_LIVING_ROLES))
     return (
         _cost(mind, mind.model("thinker"), pairs, ticks, read, ticks * thought)
         + _cost(mind, mind.model("interview"), pairs, 1, asked, max_tokens(mind, "interview"))
-        + Cost(paid=tuple(m for m in mind.models(_LIVING_ROLES) if backend_of(m).paid))
+        + Cost(paid=tuple(model for model in models if backend_of(model).paid), models=models)
     )
 
 
@@ -130,4 +134,5 @@ def _cost(mind: Mind, model: str, trials: int, calls: int, read: int, written: i
     usage = Usage(input=trials * read, output=trials * written)
     is_paid = backend_of(model).paid and calls > 0
     money = budget.money(mind, model, usage) if is_paid else 0.0
-    return Cost(trials * calls, budget.weighted_tokens(usage), money, (model,) if is_paid else ())
+    paid = (model,) if is_paid else ()
+    return Cost(trials * calls, budget.weighted_tokens(usage), money, paid, (model,))
