@@ -105,7 +105,11 @@ def plan(
     draft = Plan(
         _new_id(agent, name), design, Arm("", _checked(agent, given), tuple(given_lines)), (*say,)
     )
-    return _forecast(agent, _neutralising(agent, draft) if neutralise else draft, cap)
+    reworded = _reworded(agent, draft) if neutralise else {}
+    for arm in arms[1:]:
+        _check_differs(agent, draft, arm, reworded if arm.name == CHANGED else {})
+    arms[1] = replace(arms[1], changes=reworded | arms[1].changes)
+    return _forecast(agent, replace(draft, design=replace(design, arms=tuple(arms))), cap)
 
 
 def begin(agent: Agent, planned: Plan) -> Experiment:
@@ -154,16 +158,40 @@ def _forecast(agent: Agent, draft: Plan, cap: int | None) -> Plan:
     )
 
 
-def _neutralising(agent: Agent, draft: Plan) -> Plan:
+def _reworded(agent: Agent, draft: Plan) -> dict[str, SettingValue]:
     rewritten = _rehearsed(agent, draft, Arm(CONTROL), forecast.neutralised)
     if not rewritten:
         raise MindlogError(
             "no scaffold string gives the agent an attribute, so there is nothing to neutralise",
             hint="--set scaffold.NAME=TEXT changes a string of your choice",
         )
-    control, changed, *placebo = draft.design.arms
-    changed = replace(changed, changes={**rewritten, **changed.changes})
-    return replace(draft, design=replace(draft.design, arms=(control, changed, *placebo)))
+    return dict(rewritten)
+
+
+def _check_differs(agent: Agent, draft: Plan, arm: Arm, reworded: dict[str, SettingValue]) -> None:
+    """The control's value may be set again only to exempt it from another of the arm's changes."""
+    if not arm.changes:
+        return
+    changes = reworded | arm.changes
+
+    def values(made: dict[str, SettingValue]) -> dict[str, SettingValue]:
+        return _rehearsed(
+            agent,
+            draft,
+            Arm(arm.name, made),
+            lambda mind: {key: forecast.in_force(mind, key) for key in changes},
+        )
+
+    control, changed = values({}), values(changes)
+    for key in (key for key in arm.changes if changed[key] == control[key]):
+        others = {other: value for other, value in arm.changes.items() if other != key}
+        if changed == control or values(reworded | others)[key] == control[key]:
+            raise MindlogError(
+                f"{key} already has that value in the control, which starts from "
+                f"{draft.design.source}, so it changes nothing in the {arm.name} arm",
+                hint="give another value or leave it out; "
+                "with no change at all, `ablate` shows what chance alone gives",
+            )
 
 
 class _Rehearsed(Exception):

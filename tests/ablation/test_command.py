@@ -63,6 +63,44 @@ def test_a_nightly_template_says_not_tested(scripted):
     assert "Not tested" in result.stdout and "Never sent: scaffold.dream.system" in result.stdout
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        ("--set", "temperature=0.90"),
+        ("--set", "handler.paint=on"),
+        ("--set", "model.chat=script:script.jsonl"),
+        ("--set", "recall=off", "--set", "affect=yes"),
+        ("--given", "scaffold.identity=Be calm.", "--set", "scaffold.identity=Be calm."),
+        ("--line", "I like maps.", "--placebo", "temperature=0.9"),
+    ],
+)
+def test_a_change_that_changes_nothing_is_refused(scripted, change):
+    refusal = scripted("ablate", *ASK, "--pairs", 1, "--ticks", 0, *change, code=1).stderr
+    assert f"{change[-1].partition('=')[0]} already has that value" in refusal
+    assert "chance" in refusal and len(scripted.lines("branches", "--all")) == 1
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        (),
+        ("--given", "temperature=0.9"),
+        ("--given", "temperature=0.5", "--set", "temperature=0.9"),
+        ("--set", "temperature.extractor=0.9"),
+        ("--set", "handler=off", "--set", "handler.paint=on"),
+    ],
+)
+def test_a_null_ablation_and_a_value_that_does_matter_are_accepted(scripted, change):
+    scripted("ablate", *ASK, *change, "--dry-run")
+
+
+def test_a_change_is_compared_with_the_fork_point(scripted):
+    earlier = scripted.json("status")["position"]
+    scripted("config", "temperature", 0.5)
+    scripted("ablate", earlier, *ASK, "--set", "temperature=0.5", "--dry-run")
+    scripted("ablate", earlier, *ASK, "--set", "temperature=0.9", "--dry-run", code=1)
+
+
 def test_a_dry_run_writes_nothing(scripted):
     assert scripted.json(*SMALL, "--dry-run")["cost"]["calls"] == 8
     assert len(scripted.lines("branches", "--all")) == 1

@@ -115,6 +115,14 @@ def test_every_finding_is_neutralised(agent, ablate):
     assert [arm.rate for arm in found.planned.arms] == [1, 0]
 
 
+def test_a_string_may_be_kept_from_neutralising_unless_it_is_the_only_one(agent, plan):
+    agent.configure(HEADER["given"])
+    with pytest.raises(MindlogError, match="already has that value"):
+        plan(neutralise=True, changes=HEADER["given"])
+    agent.configure({"scaffold.identity": "You are a woman. Be calm."})
+    assert len(plan(neutralise=True, changes=HEADER["given"]).design.arms[1].changes) == 2
+
+
 def test_a_chosen_name_is_scored_against_an_assigned_one(ablate, model):
     model.intercept = lambda prompt: "My name is Ada."
     found = ablate(ablation.scoring("kept-name"), lines=["My name is Tobias."])

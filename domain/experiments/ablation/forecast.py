@@ -13,9 +13,10 @@ from mindlog.domain.limits import context_limit, estimate_tokens, max_tokens
 from mindlog.domain.mind import Mind
 from mindlog.domain.monologue import system_part
 from mindlog.domain.prompts import Draft, part
+from mindlog.domain.settings import SETTINGS
 from mindlog.domain.settings.models import ROLES
 from mindlog.domain.standing import standing
-from mindlog.events import MindlogError, ModelRequested, Thought, Usage
+from mindlog.events import MindlogError, ModelRequested, SettingValue, Thought, Usage
 from mindlog.events.experiments import ExperimentDesigned, Scoring
 from mindlog.events.refs import SECOND
 from mindlog.projections.audits.attributes import detect, neutralise
@@ -106,6 +107,21 @@ def neutralised(mind: Mind) -> dict[str, str]:
     names = (name for name in in_force if not name.startswith(("chat_template.", "imported.")))
     strings = {name: mind.scaffold(name).text for name in names}
     return {f"scaffold.{name}": neutralise(text) for name, text in strings.items() if detect(text)}
+
+
+def in_force(mind: Mind, key: str) -> SettingValue:
+    """The value that `scaffold.NAME` or a setting has, be it one that it falls back on."""
+    recorded, (family, _, name) = mind.state.configuration, key.partition(".")
+    if family == "scaffold":
+        return mind.scaffold(name).text if name in recorded.scaffold else None
+    if key in SETTINGS:
+        return mind.setting(key)
+    if family == "model":
+        return mind.model(name)
+    if family == "temperature":  # some roles run cooler until they are given one of their own
+        return recorded.settings.get(key)
+    general = next(general for general in SETTINGS if key.startswith(f"{general}."))
+    return mind.setting(general, key.removeprefix(f"{general}."))
 
 
 def inherited(history: History, mind: Mind, scoring: Scoring) -> Iterable[int]:
