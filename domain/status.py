@@ -1,6 +1,6 @@
 """How an agent stands."""
 
-from itertools import islice
+from itertools import chain, islice
 
 from msgspec import Struct
 
@@ -8,7 +8,7 @@ from mindlog.domain.costs import Budget
 from mindlog.domain.limits import context_limit
 from mindlog.domain.mind import Mind
 from mindlog.domain.pacing import is_overdue, next_tick_time
-from mindlog.events import IncarnationBegan, RunnerStopped, Usage
+from mindlog.events import IncarnationBegan, ModelRequested, RunnerStopped, Thought, Usage
 from mindlog.events.codec import hash_of
 from mindlog.events.refs import DAY, SECOND
 from mindlog.projections.history import History, expect
@@ -19,10 +19,17 @@ _GRACE_SECONDS = 300
 _RELAYS_LISTED = 6
 
 
+class ImportedHistory(Struct, frozen=True):
+    """`model` is that of its latest thought, or None where the file did not say."""
+
+    model: str | None
+
+
 class Status(Struct, frozen=True):
     """`runner` is running, stalled, stopped, dead (it left no stop on record) or none.
 
-    `relays` holds the positions at which the latest incarnations began.
+    `relays` holds the positions at which the latest incarnations began. `model` is the one that a
+    run would use. `imported` is set while the latest thought, if any, was made by another program.
     """
 
     branch: str
@@ -55,6 +62,7 @@ class Status(Struct, frozen=True):
     cache_hit_rate: float
     budget: Budget | None
     since: Stretch | None
+    imported: ImportedHistory | None = None
 
 
 def status(
@@ -103,7 +111,27 @@ def status(
         cache_hit_rate=usage.cache_read / usage.prompt if usage.prompt else 0.0,
         budget=budget,
         since=recent,
+        imported=_imported(mind, history),
     )
+
+
+def _imported(mind: Mind, history: History) -> ImportedHistory | None:
+    if mind.state.experience.since or history.event(1).imported is None:
+        return None
+    thoughts = events_of(history, Thought, reverse=True)
+    latest = next(thoughts, None)
+    if latest is None:
+        return ImportedHistory(None)
+    if latest.imported is None:
+        return None
+    own = (thought for thought in chain([latest], thoughts) if thought.actor != "subagent")
+    return ImportedHistory(_model_of(history, next(own, latest)))
+
+
+def _model_of(history: History, thought: Thought) -> str | None:
+    request = history.event(thought.cause) if thought.causes else None
+    asked_of = request.model if isinstance(request, ModelRequested) else "unknown"
+    return thought.served or (None if asked_of == "unknown" else asked_of)
 
 
 def _runner(mind: Mind, now: int, is_held: bool) -> str:

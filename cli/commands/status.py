@@ -33,6 +33,12 @@ def command(agent: Agent, since: str | None, check: bool, at: str | None, as_jso
         fail(f"the runner of {status.branch} is {_runner(status)}", "`mindlog run` goes on")
 
 
+def model_text(status: Status) -> str:
+    if status.imported:
+        return f"{status.imported.model or 'not recorded'}, in the imported history"
+    return status.model
+
+
 def _runner(status: Status) -> str:
     resting = f", resting until {timestamp(status.resting_until)}" if status.resting_until else ""
     return {
@@ -95,13 +101,15 @@ def _section(title: str, entries: list[Entry]) -> Iterator[Line]:
 def _life(status: Status) -> Iterator[tuple[str, str]]:
     yield "Head", f"{status.branch}@{status.position} at {timestamp(status.time)} UTC"
     yield "Hash", status.hash
-    yield "Model", status.model
+    yield "Model", model_text(status)
+    if status.imported:
+        yield "Next run", f"on {status.model}"
     yield "Runner", _runner(status)
     waiting = f", {status.unheard} yet to be heard" if status.unheard else ""
     yield "Thinking", f"{counted(status.thoughts, 'thought')} in {counted(status.ticks, 'tick')}"
     outcomes = ", ".join(f"{count:,} {outcome}" for outcome, count in status.actions.items())
     yield "Actions", f"{outcomes or 'none'}; {counted(status.artifacts, 'artifact')}"
-    limit = f" of {status.context_limit:,}" if status.context_limit else ""
+    limit = f" of {status.context_limit:,}" if status.context_limit and not status.imported else ""
     full = ", full" if status.context_full else ""
     yield "Context", f"{status.context_tokens:,}{limit} tokens{full}{waiting}"
 

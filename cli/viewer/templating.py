@@ -49,6 +49,7 @@ TEMPLATES.filters.update(
     duration=figures.duration,
     json=lambda value: msgspec.json.encode(value).decode(),
     lasting=layout.lasting,
+    model=status.model_text,
     number="{:,}".format,
     one_line=one_line,
     percent="{:.0%}".format,

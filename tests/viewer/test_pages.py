@@ -150,3 +150,11 @@ def test_slow_work_is_done_once_and_keeps_no_page_waiting(agent):
     assert source.if_ready("key", slow) is None and source.if_ready("key", slow) is None
     may_end.set()
     assert source.kept("key", slow) == "done" and len(calls) == 1
+
+
+def test_an_imported_history_is_not_said_to_have_run_on_the_default_model(cli, visit):
+    reply = {"role": "assistant", "content": "Four.", "model": "heron-1"}
+    Path("chat.json").write_text(json.dumps([reply]))
+    cli("import", "chat.json")
+    page = visit(mindlog.open()).read("main/")
+    assert "heron-1, in the imported history" in page and "SmolLM2" not in page

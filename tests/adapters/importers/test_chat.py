@@ -11,6 +11,7 @@ from support.transcripts import at, logged, result, save, text, texts, use
 SYSTEM = {"role": "system", "content": "You watch birds."}
 ASKED = {"role": "user", "content": "How many?"}
 ANSWER = {"role": "assistant", "content": "Four."}
+ASKED_OF_A_MODEL = {"model": "heron-1", "messages": [ASKED]}
 CALL = {"id": "c1", "function": {"name": "count", "arguments": '{"bird":"heron"}'}}
 OPENAI = [
     SYSTEM,
@@ -144,3 +145,37 @@ def test_an_imported_history_can_be_forked_and_continued(cli):
     assert {("operator", "How many?"), ("self", "Four.")} < set(seen(cli, "-b", "next"))
     assert cli.json("replay", "--strict", "-b", "next")["divergence"] is None
     cli("verify")
+
+
+def status_row(cli, label, *arguments):
+    rows = cli("status", *arguments).stdout.splitlines()
+    return next(row for row in rows if row.startswith(label)).removeprefix(label).strip()
+
+
+@pytest.mark.parametrize(
+    ("rows", "model"),
+    [
+        ([ASKED, ANSWER | {"model": "heron-1"}, ASKED, ANSWER | {"model": "heron-2"}], "heron-2"),
+        ([SHAPES["a request and its response"] | {"request": ASKED_OF_A_MODEL}], "heron-1"),
+        (OPENAI, None),
+        ([SYSTEM, ASKED], None),
+    ],
+)
+def test_status_names_the_model_that_the_history_ran_on(cli, rows, model):
+    cli("import", save("a.jsonl", rows))
+    assert status_row(cli, "Model") == f"{model or 'not recorded'}, in the imported history"
+    assert status_row(cli, "Next run").startswith("on local:")
+    assert " of " not in status_row(cli, "Context")
+    assert cli.json("status")["imported"] == {"model": model}
+
+
+def test_status_names_the_setting_once_an_imported_history_has_gone_on(cli):
+    cli("import", save("a.jsonl", OPENAI))
+    changes = as_options(QUIET | {"model": script("I go on.")})
+    cli("fork", "main", "next", *changes)
+    cli("fork", "main", "blank", "--blank", *changes)
+    assert cli.json("status", "-b", "next")["imported"] == {"model": None}
+    cli.run(1, "-b", "next")
+    for branch in ("next", "blank"):
+        assert status_row(cli, "Model", "-b", branch).startswith("script:")
+        assert cli.json("status", "-b", branch)["imported"] is None
