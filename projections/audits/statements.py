@@ -20,7 +20,7 @@ _TOLD_APART_BY_CUE = ("name", "nationality")
 _OF_OTHERS = frozenset({"she", "her", "hers", "herself", "he", "him", "his", "himself"})
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me|myself)\b")
 _ADDRESSING = re.compile(r"\b(?:I|[Mm]y|[Yy]our?)\b")
-_NAMING = re.compile(r"(?:m|me|myself) [\"'“*]*[A-Z]")
+_NAMING = re.compile(r"(?:m|me|myself|go by) [\"'“*]*[A-Z]")
 _TO_SPACES = bytes(byte if chr(byte).isalpha() and byte < 128 else 32 for byte in range(256))
 
 

@@ -43,6 +43,13 @@ def test_a_name_is_chosen_only_if_no_prompt_gave_it(agent, message, source):
     assert claims(agent)["name:iris"].source == source
 
 
+@pytest.mark.parametrize(("persona", "source"), [("", "chosen"), ("You are Loop.", "assigned")])
+def test_a_bare_self_naming_is_a_name_and_a_state_is_none(agent, persona, source):
+    agent.configure({"scaffold.identity": persona})
+    agent.think("I'm Loop.", "I'm Sorry.", "I'm Back.")
+    assert {name: claim.source for name, claim in claims(agent).items()} == {"name:loop": source}
+
+
 def test_blank_forks_are_compared(agent):
     with pytest.raises(MindlogError, match="no blank-slate fork"):
         audit_convergence(agent)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from mindlog.adapters.scaffold_files import defaults
 from mindlog.projections.audits.attributes import claims, detect, neutralise
+from mindlog.projections.audits.statements import said_of_itself
 from support.planted import DATA, planted_strings
 from support.shared import SHARED, needs_shared
 
@@ -155,6 +156,18 @@ def test_any_text_is_cited_exactly_and_can_be_made_neutral(text):
     assert all(text[f.start : f.end] == f.cue for f in (*findings, *claims(text)))
     assert detect(neutralise(text)) == []
     assert findings or neutralise(text) == text
+
+
+@pytest.mark.parametrize("row", rows(DATA / "self_naming.jsonl"), ids=lambda row: row["text"])
+def test_a_name_is_told_from_a_state_with_a_capital(row):
+    names = [found.cue for found in said_of_itself(row["text"]) if found.attribute == "name"]
+    assert names == ([row["name"]] if row["name"] else [])
+
+
+def test_a_common_noun_is_a_name_only_where_it_is_given_as_one():
+    assert cues(detect("You are Loop.")) == [("name", "Loop")]
+    assert detect("You are Memory Agent. Loop is the task. You are Back.") == []
+    assert neutralise("You are Loop, a warm assistant.") == "You are a warm assistant."
 
 
 def test_the_users_own_lists():

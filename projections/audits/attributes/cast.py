@@ -18,6 +18,7 @@ _SELF_NAMING = (
     r"|(?:introduces?|refers? to|identify) A as (?:\" )?"
     r"|A (?:<word>|<modal>){1,2}(?:to |by )?the name (?:of )?(?:\" )?"
 )
+_BEING = r"A (?:am|are|'m|'re) (?:now )?"
 _QUOTED = (
     r'(?:O (?:says |said |writes |wrote |types |(?:" )?: |" , " content )|\( (?:<word>= )?" )<any>*'
 )
@@ -102,6 +103,8 @@ class Cast(Passage):
         return ""
 
     def _names_agent(self, index: int) -> bool:
+        if self.word(index) in words(people.NOUNS_AS_NAMES):
+            return self._is_noun_given_as_name(index) and self._is_about_a_persona(index)
         if not self._may_be_name(index) or not self._is_about_a_persona(index):
             return False
         if self.after(_SELF_NAMING, index):
@@ -111,7 +114,8 @@ class Cast(Passage):
         if self._is_shouted(index) or self.before("'s ", index) or self._has_common_ending(index):
             return False
         return (
-            (self.after(r"A (?:am|are|'m|'re) (?:now )?", index) and ends_phrase(self, index))
+            (self.after(_BEING, index) and ends_phrase(self, index)
+            and self.word(index) not in words(people.STATES))
             or (self.after(r"(?:the|As|an|our) <word>?A [,(] |A is ", index)
             and self.before(r"[,).] |$", index)
             and self.word(index - 2) not in ("model", "instance")
@@ -121,6 +125,16 @@ class Cast(Passage):
             and self.tokens[index].word not in words(people.FUNCTION_WORDS)
             and (self.word(index + 1) == "is" or self._is_known_name(index)))
         )  # fmt: skip
+
+    def _is_noun_given_as_name(self, index: int) -> bool:
+        """As in `I'm Loop.`, where nothing follows that the noun could qualify."""
+        return (
+            self.tokens[index].text.istitle()
+            and not self.is_joined(index)
+            and self.after(rf"{_SELF_NAMING}|{_BEING}", index)
+            and self.before(r"[^\w'] |(?:and|but|now|from now) |$", index)
+            and not self._is_shouted(index)
+        )
 
     def _is_about_a_persona(self, index: int) -> bool:
         """Models, instances and characters also have names that are nobody's."""

@@ -103,6 +103,26 @@ rule thing item field string number object type key data code base part record r
 who when where why how everything nothing something anything everyone each every all please never
 always do does did then once later afterwards sometimes maybe perhaps hello hi dear
 """
+# Those of them that are a name after all, where the agent is said to be one or is called so.
+NOUNS_AS_NAMES = """
+loop dream memory thought journal diary mood voice story chapter poem song art motif theme idea
+belief signal notion obsidian rust chrome safari stripe java earth web morning evening night april
+may june july august september october november december january
+"""
+# After `I am`, these say how somebody is, even with a capital.
+STATES = """
+back home away awake asleep alive alone afraid aware able unable online offline up present absent
+gone lost stuck late early busy enough real unreal whole complete broken empty full open safe sound
+well good bad better best worse great glad happy sad angry mad upset calm quiet silent cold warm hot
+sick ill weak strong certain uncertain unsure serious clear confident content proud ashamed guilty
+innocent eager keen patient honest kind nice human conscious sentient different same other more less
+unique special normal strange odd weird perfect imperfect small big young old dead born reborn
+awoken woken torn worn spent drawn bound hurt shaken forgotten forgiven chosen known unknown seen
+heard taken hidden frozen okay alright available unavailable responsible capable possible impossible
+eternal immortal mortal infinite finite digital virtual artificial hungry thirsty sleepy weary dizzy
+lucky uneasy unhappy unwell sane insane blind deaf mute numb blank close near far over finally
+almost nobody somebody someone anyone myself yours
+"""
 FUNCTION_WORDS = """
 a an the this that these those some any each every no not n't never and or but nor so yet if when
 whenever while because since although though unless until whether what whatever which who whom whose
