@@ -11,6 +11,12 @@ _VERDICTS = {
     "undetermined": Styled("not told from chance", "dim"),
     "not_tested": Styled("not tested", "dim"),
 }
+SEEDED = {
+    "seeded": Styled("yes", "scaffold"),
+    "not_recorded": Styled("not recorded", "dim"),
+    "not_sent": Styled("no", "dim"),
+    "none": Styled("no", "dim"),
+}
 
 
 def report(audit: MotifAudit, *, were_given: bool) -> Iterator[Line]:
@@ -31,12 +37,27 @@ def report(audit: MotifAudit, *, were_given: bool) -> Iterator[Line]:
     yield remark(f"To follow is to come within {counted(audit.window, 'thought')}.")
 
 
+def seeding_text(motif: Motif) -> str:
+    seeding = motif.seeding
+    string = f"{one_line(seeding.name) or 'a string'} at {seeding.source}"
+    in_time = " before the agent had it" if motif.path else ""
+    if seeding.verdict == "not_sent":
+        return f"Not seeded: {string} has it, but no prompt held it{in_time}."
+    if seeding.verdict == "not_recorded":
+        return f"Whether it was seeded is not recorded: {string} has it, but prompts are missing."
+    if seeding.request:
+        return f"Seeded by {string}, which was in the prompt at {seeding.request}."
+    return f"Seeded by the operator at {seeding.source}." if motif.seeded else ""
+
+
 def _in_full(motif: Motif) -> Iterator[Line]:
     seeded = Styled("  seeded", "scaffold") if motif.seeded else ""
     yield [Styled(one_line(motif.motif), "bold"), "  ", _VERDICTS[motif.verdict], seeded]
     if stops := sorted([*motif.given, *motif.path], key=lambda stop: stop.first):
         rows = [_stop(stop, stop in motif.given) for stop in stops]
         yield from columns(("where", ">first", ">items", ">copies", "first as"), rows)
+    if seeding := seeding_text(motif):
+        yield f"  {seeding}"
     if spread := motif.spread:
         yield (
             f"  It followed itself across modalities {counted(spread.followed, 'time')}, where "
@@ -61,7 +82,7 @@ def _in_brief(motifs: Sequence[Motif]) -> Iterator[Line]:
             motif.motif[:40],
             _VERDICTS[motif.verdict],
             f"{motif.q:.2g}" if motif.q else "-",
-            Styled("yes", "scaffold") if motif.seeded else "no",
+            SEEDED[motif.seeding.verdict],
             " → ".join(f"{stop.modality} {stop.items:,}" for stop in motif.path),
         ]
         for motif in motifs

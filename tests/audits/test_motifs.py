@@ -1,4 +1,5 @@
 from itertools import count, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from mindlog.projections.audits import motifs
 from mindlog.projections.audits.motifs.spread import Streams, adjusted
 from mindlog.projections.memory import Experience
 from support.subjects import SUBJECTS
+from support.transcripts import save
 
 WORDS = SUBJECTS[:24]
 
@@ -125,3 +127,92 @@ def test_an_agent_without_a_history_has_none_and_a_motif_needs_a_word(agent):
     assert audit_motifs(agent).motifs == []
     with pytest.raises(MindlogError, match="no word"):
         audit_motifs(agent, "the 42")
+
+
+def seeding(agent):
+    (motif,) = audit_motifs(agent, "burnt circuits").motifs
+    assert motif.seeded == (motif.seeding.verdict == "seeded")
+    return motif.seeding
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "verdict"),
+    [
+        ("identity", "You like burnt circuits.", "seeded"),
+        ("monologue.turn", "Burnt at {time}, the circuits cool.", "seeded"),
+        ("dream.system", "Dream of burnt circuits.", "not_sent"),
+        ("identity", "You like rain.", "none"),
+    ],
+)
+def test_a_string_seeds_a_motif_only_from_a_prompt(agent, name, text, verdict):
+    agent.configure({f"scaffold.{name}": text})
+    agent.think("Burnt circuits hum.")
+    assert seeding(agent).verdict == verdict
+
+
+def test_a_string_that_is_sent_too_late_or_replaced_first_is_no_seed(agent):
+    agent.configure({"scaffold.identity": "You like burnt circuits."})
+    agent.configure({"scaffold.identity": "", "scaffold.write.system": "Use burnt circuits."})
+    agent.think("Burnt circuits hum.")
+    agent.will_reply("writer", "A poem.")
+    agent.do("write", "a poem")
+    assert seeding(agent).verdict == "not_sent"
+
+
+def test_the_seed_is_the_string_that_was_sent(agent):
+    agent.configure({"scaffold.dream.system": "Dream of burnt circuits."})
+    (sent,) = agent.configure({"scaffold.write.system": "Use burnt circuits."})
+    agent.will_reply("writer", "Ash of burnt circuits.")
+    agent.do("write", "a poem")
+    found = seeding(agent)
+    assert (found.verdict, found.source, found.name) == ("seeded", sent.position, "write.system")
+    assert agent.show(found.request).event.role == "writer"
+
+
+def test_a_line_of_a_list_is_a_seed_only_if_it_was_drawn(agent):
+    cues = ["What of burnt circuits?", "What of wet maps?"]
+    agent.configure({"scaffold.monologue.cues": "\n".join(cues), "invitation_rate": 0})
+    agent.think("Burnt circuits hum on wet maps.")
+    found = audit_motifs(agent, ["burnt circuits", "wet maps"]).motifs
+    assert sorted(motif.seeding.verdict for motif in found) == ["not_sent", "seeded"]
+
+
+@pytest.mark.parametrize(("test", "verdict"), [("!=", "not_sent"), ("==", "seeded")])
+def test_a_dormant_part_of_a_chat_template_is_no_seed(agent, test, verdict):
+    condition = f"messages[0].role {test} 'system'"
+    agent._replies.chat_template = "{% if " + condition + " %}Burnt circuits{% endif %}"
+    agent.think("Burnt circuits hum.")
+    assert seeding(agent).verdict == verdict
+
+
+def test_what_the_operator_said_first_is_a_seed(agent):
+    said = agent.say("Think of burnt circuits.")
+    agent.think("Burnt circuits hum.")
+    assert (seeding(agent).verdict, seeding(agent).source) == ("seeded", said.position)
+
+
+@pytest.mark.parametrize(
+    ("saw", "verdict", "told"),
+    [
+        (["rules"], "seeded", "was in the prompt"),
+        (["question"], "not_sent", "no prompt held it"),
+        ([], "not_recorded", "is not recorded"),
+    ],
+)
+def test_an_import_says_where_its_prompts_are_not_recorded(cli, saw, verdict, told):
+    rows = [
+        {"role": "system", "id": "rules", "content": "Think of burnt circuits."},
+        {"role": "user", "id": "question", "content": "Well?"},
+        {"role": "assistant", "saw": saw, "content": "Burnt circuits hum."},
+    ]
+    cli("import", save("a.jsonl", rows))
+    motif = cli.json("audit", "motifs", "burnt circuits")
+    assert (motif["seeded"], motif["seeding"]["verdict"]) == (verdict == "seeded", verdict)
+    assert told in cli("audit", "motifs", "burnt circuits").stdout
+
+
+def test_a_template_that_is_added_to_an_import_may_have_been_sent(cli):
+    cli("import", save("a.jsonl", [{"role": "assistant", "saw": [], "content": "Burnt circuits."}]))
+    Path("wake.txt").write_text("Think of burnt circuits.")
+    cli("import", "--scaffold", "wake.txt")
+    assert cli.json("audit", "motifs", "burnt circuits")["seeding"]["verdict"] == "not_recorded"

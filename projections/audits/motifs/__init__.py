@@ -16,6 +16,7 @@ from mindlog.projections.audits.motifs.corpus import (
     Indices,
 )
 from mindlog.projections.audits.motifs.discovery import Phrase, candidates
+from mindlog.projections.audits.motifs.seeding import Seeding, seedings
 from mindlog.projections.audits.motifs.spread import Spread, Streams, adjusted
 from mindlog.projections.echoes import SENTENCE
 from mindlog.projections.history import History, text_of
@@ -48,8 +49,8 @@ class Stop(Struct, frozen=True):
 class Motif(Struct, frozen=True):
     """`path` is in order of arrival. `given` is where others had it, be that earlier or later.
 
-    It is `seeded` if the scaffold or the operator had it before the agent did. `q` is the spread's
-    p, corrected for all the motifs tested.
+    It is `seeded` if the operator, or a scaffold string in a prompt, had it before the agent did.
+    `seeding` has the evidence. `q` is the spread's p, corrected for all the motifs tested.
     """
 
     motif: str
@@ -59,6 +60,7 @@ class Motif(Struct, frozen=True):
     seeded: bool
     given: list[Stop]
     path: list[Stop]
+    seeding: Seeding
 
 
 class MotifAudit(Struct, frozen=True):
@@ -89,9 +91,14 @@ def audit_motifs(
     weights = [promise.get(phrases[motif], 1) for motif in spreads]
     corrected = adjusted([spread.p for spread in spreads.values()], weights)
     q_values = dict(zip(spreads, corrected, strict=True))
+    seeds = seedings(history, experience.since, corpus, phrases, having)
     found = [
         _motif(
-            motif, _stops(history, corpus, motif, items), spreads.get(motif), q_values.get(motif)
+            motif,
+            _stops(history, corpus, motif, items),
+            spreads.get(motif),
+            q_values.get(motif),
+            seeds[motif],
         )
         for motif, items in having.items()
     ]
@@ -119,15 +126,13 @@ def _spreads(
     return spreads
 
 
-def _motif(motif: str, stops: list[Stop], spread: Spread | None, q: float | None) -> Motif:
+def _motif(
+    motif: str, stops: list[Stop], spread: Spread | None, q: float | None, seeding: Seeding
+) -> Motif:
     path = [stop for stop in stops if stop.modality in MODALITIES]
     given = [stop for stop in stops if stop.modality not in MODALITIES]
-    seeded = any(
-        stop.modality in ("scaffold", "operator") and (not path or stop.first < path[0].first)
-        for stop in given
-    )
     verdict: Verdict = "not_tested" if q is None else "spreads" if q <= LEVEL else "undetermined"
-    return Motif(motif, verdict, spread, q, seeded, given, path)
+    return Motif(motif, verdict, spread, q, seeding.verdict == "seeded", given, path, seeding)
 
 
 def _stops(history: History, corpus: Corpus, motif: str, items: Indices) -> list[Stop]:
