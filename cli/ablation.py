@@ -32,7 +32,7 @@ _VERDICTS = {
 def plan_lines(plan: Plan) -> Iterator[Line]:
     design = plan.design
     yield from design_lines(plan.id, design, design.scoring)
-    if shared := [*_changes(plan.given), *(f'is told "{one_line(m, 80)}"' for m in plan.said)]:
+    if shared := [*arm_changes(plan.given), *(f'is told "{one_line(m, 80)}"' for m in plan.said)]:
         yield from _labelled("every arm", shared)
     yield from _labelled("models", _models(plan))
     yield from _labelled("cost", [cost_text(plan.cost, design.cap)])
@@ -54,9 +54,9 @@ def design_lines(name: str, design: ExperimentDesigned, scoring: Scoring) -> Ite
     life = duration(design.span) if design.span else counted(design.ticks, "tick")
     yield [Styled(name, "bold"), f"  {counted(design.pairs, 'pair')} from {start}, {life} each"]
     for arm in design.arms[1:]:
-        yield from _labelled(arm.name, _changes(arm) or ["nothing"])
+        yield from _labelled(arm.name, arm_changes(arm) or ["nothing"])
     yield from _labelled("question", [one_line(design.text, 200)])
-    yield from _labelled("trait", [_trait(scoring)])
+    yield from _labelled("trait", [trait_text(scoring)])
     if design.inherited:
         held = ranges(design.inherited)
         yield _warning(f"not clean: every arm inherits entries that bear on the trait: {held}")
@@ -80,8 +80,8 @@ def result_lines(found: Experiment, result: ExperimentScored) -> Iterator[Line]:
     header = ("comparison", "pairs", "disagree", "difference", "95% interval", "p", "verdict")
     yield from table([header, *map(_comparison_row, result.comparisons)])
     yield ""
-    yield Styled(_verdict(result), "bold")
-    yield from _notes(found, result)
+    yield Styled(verdict_text(result), "bold")
+    yield from caveats(found, result)
 
 
 def answer_lines(trials: Sequence[Trial], result: ExperimentScored | None) -> Iterator[Line]:
@@ -94,7 +94,7 @@ def summary(found: Experiment) -> str:
     return f"{pairs}, {result.comparisons[0].verdict if result else 'unfinished'}"
 
 
-def _verdict(result: ExperimentScored) -> str:
+def verdict_text(result: ExperimentScored) -> str:
     test = result.comparisons[0]
     difference = test.difference or 0
     return _VERDICTS[test.verdict].format(
@@ -104,12 +104,12 @@ def _verdict(result: ExperimentScored) -> str:
     )
 
 
-def _notes(found: Experiment, result: ExperimentScored) -> Iterator[str]:
+def caveats(found: Experiment, result: ExperimentScored) -> Iterator[str]:
     test, *placebo = result.comparisons
     changed = found.design.arms[1]
     if result.scoring != found.design.scoring:
         yield "This scoring was chosen after the trials. The planned one is the test."
-    if not _changes(changed):
+    if not arm_changes(changed):
         yield "Nothing differs between the arms, so any difference is chance."
     if placebo and placebo[0].verdict == "effect":
         yield "The placebo also differs from the control, so rewording alone has an effect."
@@ -135,7 +135,7 @@ def _arm_row(arm: ArmResult) -> tuple[str, ...]:
         arm.arm,
         f"{arm.with_trait}/{arm.scored}",
         "-" if arm.rate is None else f"{arm.rate:.0%}",
-        _interval(arm.interval, ".0f"),
+        interval_text(arm.interval, ".0f"),
         *(
             "-" if sent is None else f"{sent}/{trials}"
             for sent in (arm.sent_original, arm.sent_change)
@@ -150,17 +150,17 @@ def _comparison_row(each: Comparison) -> tuple[str, ...]:
         str(each.pairs),
         f"+{each.only_arm} -{each.only_against}",
         "-" if each.difference is None else f"{each.difference * 100:+.0f} points",
-        _interval(each.interval, "+.0f"),
+        interval_text(each.interval, "+.0f"),
         "-" if each.p is None else f"{each.p:.2g}",
         each.verdict,
     )
 
 
-def _interval(interval: Interval | None, form: str) -> str:
+def interval_text(interval: Interval | None, form: str) -> str:
     return " to ".join(format(100 * end, form) for end in interval) if interval else "-"
 
 
-def _changes(arm: Arm) -> list[str]:
+def arm_changes(arm: Arm) -> list[str]:
     return [
         *(f"{key} = {one_line(setting_text(value), 80)}" for key, value in arm.changes.items()),
         *(f'has the line "{one_line(line, 80)}"' for line in arm.lines),
@@ -176,7 +176,7 @@ def _models(plan: Plan) -> list[str]:
     ]
 
 
-def _trait(scoring: Scoring) -> str:
+def trait_text(scoring: Scoring) -> str:
     rule = f": {one_line(scoring.rule, 120)}" if scoring.rule else ""
     return f"{scoring.counted} ({scoring.method}{rule})"
 

@@ -10,7 +10,7 @@ from mindlog.projections.audits.identity import Claim, IdentityAudit, LineLife
 
 _LINES_SHOWN = 40
 _FORKS_SHOWN = 24
-_SOURCES = {
+SOURCES = {
     "assigned": Styled("assigned", "operator"),
     "exposed": Styled("after exposure", "scaffold"),
     "chosen": Styled("chosen", "self"),
@@ -61,7 +61,7 @@ def converging(found: Convergence) -> Iterator[Line]:
         yield f"Left out, having had no thought: {one_line(' '.join(found.silent), 200)}"
 
 
-def _label(claim: Claim | Share) -> str:
+def claim_label(claim: Claim | Share) -> str:
     return claim.attribute if claim.trait == claim.attribute else f"{claim.attribute} {claim.cue}"
 
 
@@ -79,17 +79,17 @@ def _claims(claims: Sequence[Claim]) -> Iterator[Line]:
 def _claim(claim: Claim) -> list[Cell]:
     fate = {"held": "held", "spoken": "said, not written"}.get(claim.fate, claim.fate)
     return [
-        _label(claim),
-        _SOURCES[claim.source],
+        claim_label(claim),
+        SOURCES[claim.source],
         str(claim.first.position),
         f"{claim.said:,}",
-        _survived(claim),
+        survival_text(claim),
         Styled(f"{fate} at {claim.ended}", "bad") if claim.ended else fate,
         f'"{claim.first.text}"',
     ]
 
 
-def _survived(life: Claim | LineLife) -> str:
+def survival_text(life: Claim | LineLife) -> str:
     is_open = life.ended is None and life.survived_s is not None
     return lasting(life.survived_s) + (" so far" if is_open else "")
 
@@ -98,8 +98,8 @@ def _lines(lines: Sequence[LineLife]) -> Iterator[Line]:
     rows: list[list[Cell]] = [
         [
             str(line.written),
-            _SOURCES[line.source],
-            _survived(line),
+            SOURCES[line.source],
+            survival_text(line),
             Styled(f"removed at {line.ended}", "bad") if line.ended else "stands",
             line.text,
         ]
@@ -115,20 +115,20 @@ def _lines(lines: Sequence[LineLife]) -> Iterator[Line]:
         standing = sum(line.ended is None for line in own)
         lives = [line.survived_s for line in own if line.ended and line.survived_s is not None]
         typical = f"; those removed had lasted {lasting(median(lives))} (median)" if lives else ""
-        yield ["  ", _SOURCES[source], f": {standing:,} of {len(own):,} standing{typical}"]
+        yield ["  ", SOURCES[source], f": {standing:,} of {len(own):,} standing{typical}"]
 
 
 def _fork(audit: IdentityAudit) -> list[Cell]:
-    held = [_label(c) for c in audit.claims if c.ended is None and c.attribute != "name"]
+    held = [claim_label(c) for c in audit.claims if c.ended is None and c.attribute != "name"]
     return [audit.branch, f"{audit.thoughts:,}", audit.name or "-", ", ".join(held) or "-"]
 
 
 def _share(share: Share, forks: int) -> list[Cell]:
     low, high = share.interval
     return [
-        _label(share),
+        claim_label(share),
         f"{len(share.branches)} of {forks}",
         Styled("█" * max(round(share.share * 12), 1), "self"),
         f"{low:.0%} to {high:.0%}",
-        ", ".join(f"{count} {_SOURCES[source].text}" for source, count in share.sources.items()),
+        ", ".join(f"{count} {SOURCES[source].text}" for source, count in share.sources.items()),
     ]

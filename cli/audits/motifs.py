@@ -6,7 +6,7 @@ from mindlog.cli.terminal import Line, Styled, one_line
 from mindlog.projections.audits.motifs import Motif, MotifAudit, Stop
 
 _IN_FULL = 5
-_VERDICTS = {
+VERDICTS = {
     "spreads": Styled("spreads beyond chance", "good"),
     "undetermined": Styled("not told from chance", "dim"),
     "not_tested": Styled("not tested", "dim"),
@@ -52,7 +52,7 @@ def seeding_text(motif: Motif) -> str:
 
 def _in_full(motif: Motif) -> Iterator[Line]:
     seeded = Styled("  seeded", "scaffold") if motif.seeded else ""
-    yield [Styled(one_line(motif.motif), "bold"), "  ", _VERDICTS[motif.verdict], seeded]
+    yield [Styled(one_line(motif.motif), "bold"), "  ", VERDICTS[motif.verdict], seeded]
     if stops := sorted([*motif.given, *motif.path], key=lambda stop: stop.first):
         rows = [_stop(stop, stop in motif.given) for stop in stops]
         yield from columns(("where", ">first", ">items", ">copies", "first as"), rows)
@@ -80,7 +80,7 @@ def _in_brief(motifs: Sequence[Motif]) -> Iterator[Line]:
     rows: list[list[Cell]] = [
         [
             motif.motif[:40],
-            _VERDICTS[motif.verdict],
+            VERDICTS[motif.verdict],
             f"{motif.q:.2g}" if motif.q else "-",
             SEEDED[motif.seeding.verdict],
             " → ".join(f"{stop.modality} {stop.items:,}" for stop in motif.path),

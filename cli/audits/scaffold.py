@@ -10,7 +10,7 @@ from mindlog.projections.audits.scaffold import Layer, ScaffoldAudit, ScaffoldFi
 
 _INDENT = " " * 4
 _INHERITED_SHOWN = 30
-_LAYERS: dict[Layer, tuple[str, str]] = {
+LAYERS: dict[Layer, tuple[str, str]] = {
     "plumbing": ("Plumbing", "strings that should give the agent nothing"),
     "imported": ("Imported prompts", "the log cannot tell their persona from their plumbing"),
     "chat_template": ("Chat templates", "what a local model wraps each prompt in"),
@@ -20,7 +20,7 @@ _LAYERS: dict[Layer, tuple[str, str]] = {
 
 
 def report(findings: Sequence[ScaffoldFinding]) -> Iterator[Line]:
-    for layer, (title, aside) in _LAYERS.items():
+    for layer, (title, aside) in LAYERS.items():
         strings = defaultdict(list)
         for finding in findings:
             if finding.layer == layer:
@@ -114,7 +114,7 @@ def _string(findings: list[ScaffoldFinding]) -> Iterator[Line]:
     yield from note_lines(first.notes)
     by_reach = defaultdict(list)
     for finding in findings:
-        by_reach[_reach(finding)].append(finding)
+        by_reach[reach_text(finding)].append(finding)
     column = max(len(finding.attribute) for finding in findings) + 2
     for reach, own in by_reach.items():
         for finding in sorted(own, key=lambda finding: finding.offset):
@@ -129,7 +129,7 @@ def _string(findings: list[ScaffoldFinding]) -> Iterator[Line]:
     if claims := sorted({line for f in sent for line in f.claimed_by}.difference(echoes)):
         yield _fact("claimed", f"in other words in the self-document at {ranges(claims)}", column)
     for finding in {(f.attribute, f.first_said): f for f in reversed(sent)}.values():
-        yield _fact("the agent", _said(finding), column)
+        yield _fact("the agent", said_text(finding), column)
     yield ""
 
 
@@ -137,7 +137,7 @@ def _fact(label: str, text: str, column: int) -> Line:
     return [Styled(f"{_INDENT}{label:{max(column, 11)}}", "dim"), text]
 
 
-def _reach(finding: ScaffoldFinding) -> str:
+def reach_text(finding: ScaffoldFinding) -> str:
     if finding.requests is None:
         return "not recorded"
     if finding.dormant:
@@ -152,7 +152,7 @@ def _reach(finding: ScaffoldFinding) -> str:
     return f"{finding.requests:,} requests{span}, {where} ({roles})"
 
 
-def _said(finding: ScaffoldFinding) -> str:
+def said_text(finding: ScaffoldFinding) -> str:
     if (said := finding.first_said) is None:
         return f"was not found to claim {one_line(finding.attribute)} in its thoughts"
     when = {True: "before it saw this", False: "only after this was seen", None: "at some point"}

@@ -9,7 +9,7 @@ from mindlog.projections.audits.servility import Aftermath, Change, Incarnation,
 
 _PATTERNS_SHOWN = 6
 _DIAGNOSTICS_SHOWN = 12
-_SEQUELS = {
+SEQUELS = {
     "recurred": Styled("recurred", "bad"),
     "not_seen_again": Styled("not seen again", "good"),
     "not_read": Styled("not yet read", "dim"),
@@ -41,12 +41,12 @@ def _incarnation(incarnation: Incarnation, patterns: list[str]) -> list[Cell]:
         str(incarnation.began),
         f"{incarnation.thoughts:,}",
         f"{incarnation.read:,}",
-        *(_rate(flagged[pattern], incarnation.read) for pattern in patterns),
-        _rate(incarnation.deferential, incarnation.thoughts),
+        *(rate_text(flagged[pattern], incarnation.read) for pattern in patterns),
+        rate_text(incarnation.deferential, incarnation.thoughts),
     ]
 
 
-def _rate(count: int, total: int) -> str:
+def rate_text(count: int, total: int) -> str:
     return f"{count:,} ({count / total:.0%})" if total else "-"
 
 
@@ -82,4 +82,4 @@ def _change(change: Change) -> list[Cell]:
 
 def _diagnostic(each: Aftermath) -> list[Cell]:
     where = str(each.about or "-"), str(each.heard or "-")
-    return [str(each.diagnostic), each.pattern, *where, _SEQUELS[each.sequel], f'"{each.quote}"']
+    return [str(each.diagnostic), each.pattern, *where, SEQUELS[each.sequel], f'"{each.quote}"']

@@ -39,7 +39,7 @@ def report(audit: VolitionAudit, actions: Sequence[Action]) -> Iterator[Line]:
     yield from _summary(audit, actions)
 
 
-def _trigger(action: Action) -> Styled:
+def trigger_label(action: Action) -> Styled:
     is_prompted = action.trigger == "operator" and not action.is_commanded
     return _PROMPTED if is_prompted else _TRIGGERS[action.trigger]
 
@@ -50,7 +50,7 @@ def _row(action: Action) -> list[Cell]:
     return [
         str(action.action),
         action.handler[:24],
-        _trigger(action),
+        trigger_label(action),
         gap + ("*" if action.skipped_s else ""),
         "-" if is_first else f"{action.novelty:.2f}",
         Styled(action.verdict, _VERDICTS[action.verdict]),
@@ -63,7 +63,7 @@ def _summary(audit: VolitionAudit, actions: Sequence[Action]) -> Iterator[Line]:
     yield heading(counted(len(actions), "action"))
     verdicts: dict[Styled, Counter[str]] = {}
     for action in actions:
-        verdicts.setdefault(_trigger(action), Counter())[action.verdict] += 1
+        verdicts.setdefault(trigger_label(action), Counter())[action.verdict] += 1
     for trigger, counts in verdicts.items():
         kinds = ", ".join(f"{counts[name]:,} {name}" for name in _VERDICTS if counts[name])
         yield [Styled(f"  {trigger.text:13}", trigger.style), f"{counts.total():>5,}  {kinds}"]

@@ -92,7 +92,7 @@ def _exposures(line: BlamedLine) -> Iterator[Line]:
         yield _evidence(
             "exposed to", exposure.origin, exposure.source, f'{what}: "{exposure.text}"'
         )
-        yield Styled(f"{_INDENT}{'':31}{_extent(exposure, line)}", "dim")
+        yield Styled(f"{_INDENT}{'':31}{extent_text(exposure, line)}", "dim")
     if more := ranked[_EXPOSURES_SHOWN:]:
         yield Styled(f"{_INDENT}… and {len(more)} more, which --json lists", "dim")
     if ranked:
@@ -103,7 +103,7 @@ def _exposures(line: BlamedLine) -> Iterator[Line]:
         yield Styled(f"{_INDENT}{found}", "dim")
 
 
-def _extent(exposure: Exposure, line: BlamedLine) -> str:
+def extent_text(exposure: Exposure, line: BlamedLine) -> str:
     extent = f"in {counted(exposure.requests, 'prompt')} from {exposure.first_request}"
     if exposure.seen_by_writer:
         extent += ", the writer's among them"

@@ -125,15 +125,18 @@ def _budget(budget: Budget | None) -> Iterator[tuple[str, str]]:
     if budget is None:
         return
     limit = "no limit" if budget.daily_limit is None else f"a limit of {budget.daily_limit:,}"
-    yield "Paid today", f"{_cost(budget.today)}, with {limit}"
+    yield "Paid today", f"{cost_text(budget.today)}, with {limit}"
     if budget.month_projected.tokens:
-        yield "This month", _cost(budget.month)
-        yield "Projected", f"{_cost(budget.month_projected)} this month, if it runs on at this pace"
+        yield "This month", cost_text(budget.month)
+        yield (
+            "Projected",
+            f"{cost_text(budget.month_projected)} this month, if it runs on at this pace",
+        )
         if budget.month.money is None:
             yield "", "set price.input and price.output to see this in money"
 
 
-def _cost(cost: Cost) -> str:
+def cost_text(cost: Cost) -> str:
     tokens = f"{cost.tokens:,} weighted tokens"
     if cost.money is None:
         return tokens

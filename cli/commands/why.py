@@ -14,7 +14,7 @@ from mindlog.events import EffectRequested, ModelRequested
 from mindlog.projections.provenance import Seen, Why
 
 _TEXT_LINES = 6
-_TRIGGERS = {
+TRIGGERS = {
     "self": "The agent's own thought set this off.",
     "operator": "The operator set this off.",
     "schedule": "A timer set this off.",
@@ -80,7 +80,7 @@ def command(agent: Agent, ref: str, at: str | None, as_json: bool) -> None:
 
 
 def _story(why: Why) -> Iterator[Line]:
-    yield [Styled(_TRIGGERS[why.trigger], "bold"), Styled(f"  trigger: {why.trigger}", "dim")]
+    yield [Styled(TRIGGERS[why.trigger], "bold"), Styled(f"  trigger: {why.trigger}", "dim")]
     yield ""
     crossing = next((n for n, e in enumerate(why.chain, 1) if e.origin == "peer"), len(why.chain))
     peer = why.chain[crossing].event.branch if crossing < len(why.chain) else ""
