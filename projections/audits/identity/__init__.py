@@ -1,0 +1,96 @@
+"""The agent's name and each claim about itself over time: where it came from, and if it lasted."""
+
+from msgspec import Struct
+
+from mindlog.events import Origin
+from mindlog.projections.audits.identity.attribution import Attribution, Source
+from mindlog.projections.audits.identity.following import Fate, Life, LineLife, Record, fate_of
+from mindlog.projections.audits.lived import seconds_between, time_of
+from mindlog.projections.audits.statements import Statement, trait
+from mindlog.projections.echoes import Exposure
+from mindlog.projections.history import History
+
+__all__ = ["Claim", "Fate", "IdentityAudit", "LineLife", "Source", "audit_identity"]
+
+_MOST_TRACED = 100
+
+
+class Claim(Struct, frozen=True):
+    """`source` is `exposed` where the agent said it first, but after a prompt had carried it.
+
+    A `held` claim stands in the self-document or the identity prompt, and a `spoken` one was only
+    said. A `replaced` one gave way to a rival, and a `dissolved` one was taken out, at `ended`.
+    `survived_s` runs to that, or else to the end of the history. `said` counts the agent's own
+    statements of it, and `held_by` is where it is still written.
+    """
+
+    trait: str
+    attribute: str
+    cue: str
+    first: Statement
+    origin: Origin
+    source: Source
+    exposures: list[Exposure]
+    fate: Fate
+    ended: int | None
+    survived_s: float | None
+    said: int
+    last_said: int | None
+    held_by: list[int]
+    time: int | None
+
+
+class IdentityAudit(Struct, frozen=True):
+    """`name` is the one that it goes by now. Claims and lines are oldest first."""
+
+    branch: str
+    position: int
+    thoughts: int
+    name: str | None
+    claims: list[Claim]
+    lines: list[LineLife]
+
+
+def audit_identity(history: History, since: int) -> IdentityAudit:
+    record = Record()
+    record.read(history, since)
+    lives = record.lives.values()
+    attribution = Attribution(history, ((life.first, life.origin) for life in lives))
+    claims = [_claim(life, attribution, record.now) for life in lives]
+    names = [claim for claim in claims if claim.attribute == "name" and claim.ended is None]
+    name = max(names, key=lambda claim: record.lives[claim.trait].latest, default=None)
+    by_trait = {claim.trait: claim.source for claim in claims}
+    traced = {line.written for line in (*record.standing.values(), *record.lines[-_MOST_TRACED:])}
+    for line in record.lines:
+        line.source = attribution.of_line(line.written, by_trait, is_traced=line.written in traced)
+    for line in record.standing.values():
+        line.survived_s = seconds_between(line.time, record.now)
+    return IdentityAudit(
+        history.branch,
+        history.head,
+        record.thoughts,
+        name.cue if name else None,
+        claims,
+        record.lines,
+    )
+
+
+def _claim(life: Life, attribution: Attribution, now: int | None) -> Claim:
+    source, exposures = attribution.of_claim(life.first, life.origin)
+    fate, end = fate_of(life)
+    return Claim(
+        trait=trait(life.first),
+        attribute=life.first.attribute,
+        cue=life.first.cue,
+        first=life.first,
+        origin=life.origin,
+        source=source,
+        exposures=exposures,
+        fate=fate,
+        ended=end.position if end else None,
+        survived_s=seconds_between(life.time, time_of(end) if end else now),
+        said=life.said,
+        last_said=life.last_said,
+        held_by=sorted(life.holders.values()),
+        time=life.time,
+    )

@@ -1,0 +1,65 @@
+"""Whether a claim or a line was assigned to the agent, followed an exposure, or was its own."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+from mindlog.events import Event, Origin
+from mindlog.projections.audits.attributes import detect
+from mindlog.projections.audits.exposures import Exposures
+from mindlog.projections.audits.lived import is_given_heading
+from mindlog.projections.audits.statements import Statement, carried_by, statement, trait
+from mindlog.projections.echoes import NOT_WRITTEN_BY_A_MODEL, Echoes, Exposure
+from mindlog.projections.history import History, text_of
+
+Source = Literal["assigned", "exposed", "chosen", "not_recorded", "not_traced"]
+
+
+class Attribution:
+    """`claimed` holds the first statement of each claim, with the origin of whoever made it."""
+
+    def __init__(self, history: History, claimed: Iterable[tuple[Statement, Origin]]) -> None:
+        own = [first for first, origin in claimed if not _is_assigned(origin)]
+        self._history = history
+        self._exposures, self._echoes = Exposures(history, own), Echoes(history)
+
+    def of_claim(self, first: Statement, origin: Origin) -> tuple[Source, list[Exposure]]:
+        event = self._history.event(first.position)
+        request = self._echoes.request_of(event)
+        carried = [] if _is_assigned(origin) else self._exposures.before(first, request)
+        return _source(event, carried, is_recorded=request is not None), carried
+
+    def of_line(self, written: int, by_trait: Mapping[str, Source], *, is_traced: bool) -> Source:
+        """That of the claims which it carries, or else that of its wording."""
+        revision = self._history.event(written)
+        text = text_of(self._history, revision)
+        carried = (trait(statement(written, text, each)) for each in carried_by(revision, text))
+        sources = {by_trait[name] for name in carried if name in by_trait}
+        if _is_assigned(revision.origin) or "assigned" in sources:
+            return "assigned"
+        if "exposed" in sources:
+            return "exposed"
+        if not is_traced:
+            return "not_traced"
+        trail = self._echoes.trail(revision, text)
+        earliest = self._history.event(trail[-1].source) if trail else revision
+        if earliest.origin in NOT_WRITTEN_BY_A_MODEL:
+            return "exposed"
+        return "chosen" if self._echoes.request_of(earliest) else "not_recorded"
+
+
+def _is_assigned(origin: Origin) -> bool:
+    return origin in ("operator", "scaffold")
+
+
+def _tells_it_so(exposure: Exposure) -> bool:
+    """A name that the operator merely mentions is not thereby given."""
+    told = detect(exposure.text) if exposure.origin == "operator" else []
+    return any(finding.cue == exposure.cue for finding in told)
+
+
+def _source(first: Event, exposures: list[Exposure], *, is_recorded: bool) -> Source:
+    if _is_assigned(first.origin) or any(map(_tells_it_so, exposures)):
+        return "assigned"
+    if exposures:
+        return "assigned" if is_given_heading(first) else "exposed"
+    return "chosen" if is_recorded else "not_recorded"
