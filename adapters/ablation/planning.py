@@ -13,6 +13,7 @@ from mindlog.adapters.ablation.records import experiment, id_for
 from mindlog.adapters.ablation.watch import check_cap
 from mindlog.adapters.agent import Agent
 from mindlog.adapters.branching import Changes, chosen_seed
+from mindlog.adapters.ranking.needs import WORDS, method_of
 from mindlog.adapters.reading import Ref
 from mindlog.adapters.scaffold_files import defaults
 from mindlog.adapters.store.journal import Journal
@@ -38,7 +39,10 @@ _LONGEST_SPAN = timedelta(days=3650)
 
 
 class Plan(Struct, frozen=True):
-    """An experiment of which nothing is written yet. `given` and `said` go to every arm."""
+    """An experiment of which nothing is written yet. `given` and `said` go to every arm.
+
+    `embedders` are the models that the trials rank by.
+    """
 
     id: str
     design: ExperimentDesigned
@@ -47,6 +51,7 @@ class Plan(Struct, frozen=True):
     cost: Cost = Cost()
     detectable: Interval | None = None
     leading: tuple[Leading, ...] = ()
+    embedders: tuple[str, ...] = ()
 
 
 def plan(
@@ -100,7 +105,11 @@ def plan(
     draft = Plan(
         _new_id(agent, name), design, Arm("", _checked(agent, given), tuple(given_lines)), (*say,)
     )
-    return _forecast(agent, _neutralising(agent, draft) if neutralise else draft, cap)
+    reworded = _reworded(agent, draft) if neutralise else {}
+    for arm in arms[1:]:
+        _check_differs(agent, draft, arm, reworded if arm.name == CHANGED else {})
+    arms[1] = replace(arms[1], changes=reworded | arms[1].changes)
+    return _forecast(agent, replace(draft, design=replace(design, arms=tuple(arms))), cap)
 
 
 def begin(agent: Agent, planned: Plan) -> Experiment:
@@ -123,9 +132,10 @@ def make_arm(agent: Agent, found: Experiment, arm: Arm) -> None:
 def _forecast(agent: Agent, draft: Plan, cap: int | None) -> Plan:
     design = draft.design
 
-    def of_arm(mind: Mind) -> tuple[Cost, list[Leading]]:
+    def of_arm(mind: Mind) -> tuple[Cost, list[Leading], str]:
         operator.asked(mind, agent.operator, design.text)
-        return forecast.arm_cost(mind, design), forecast.leading(mind, design.text, design.scoring)
+        leading = forecast.leading(mind, design.text, design.scoring)
+        return forecast.arm_cost(mind, design), leading, method_of(mind)
 
     def of_judge(mind: Mind) -> Cost:
         if design.scoring.method == "judge":
@@ -134,7 +144,8 @@ def _forecast(agent: Agent, draft: Plan, cap: int | None) -> Plan:
         return forecast.judging_cost(mind, design, design.scoring)
 
     by_arm = [_rehearsed(agent, draft, arm, of_arm) for arm in design.arms]
-    cost = sum((cost for cost, _ in by_arm), _rehearsed(agent, draft, Arm(CONTROL), of_judge))
+    of_trials = sum((cost for cost, _, _ in by_arm), Cost())
+    cost = of_trials + _rehearsed(agent, draft, Arm(CONTROL), of_judge)
     if cap is None:
         cap = CAP_MARGIN * cost.tokens if cost.paid else 0
     return replace(
@@ -142,20 +153,45 @@ def _forecast(agent: Agent, draft: Plan, cap: int | None) -> Plan:
         design=replace(design, cap=cap),
         cost=cost,
         detectable=detectable(design.pairs),
-        leading=tuple(dict.fromkeys(each for _, leading in by_arm for each in leading)),
+        leading=tuple(dict.fromkeys(each for _, leading, _ in by_arm for each in leading)),
+        embedders=tuple(dict.fromkeys(method for _, _, method in by_arm if method != WORDS)),
     )
 
 
-def _neutralising(agent: Agent, draft: Plan) -> Plan:
+def _reworded(agent: Agent, draft: Plan) -> dict[str, SettingValue]:
     rewritten = _rehearsed(agent, draft, Arm(CONTROL), forecast.neutralised)
     if not rewritten:
         raise MindlogError(
             "no scaffold string gives the agent an attribute, so there is nothing to neutralise",
             hint="--set scaffold.NAME=TEXT changes a string of your choice",
         )
-    control, changed, *placebo = draft.design.arms
-    changed = replace(changed, changes={**rewritten, **changed.changes})
-    return replace(draft, design=replace(draft.design, arms=(control, changed, *placebo)))
+    return dict(rewritten)
+
+
+def _check_differs(agent: Agent, draft: Plan, arm: Arm, reworded: dict[str, SettingValue]) -> None:
+    """The control's value may be set again only to exempt it from another of the arm's changes."""
+    if not arm.changes:
+        return
+    changes = reworded | arm.changes
+
+    def values(made: dict[str, SettingValue]) -> dict[str, SettingValue]:
+        return _rehearsed(
+            agent,
+            draft,
+            Arm(arm.name, made),
+            lambda mind: {key: forecast.in_force(mind, key) for key in changes},
+        )
+
+    control, changed = values({}), values(changes)
+    for key in (key for key in arm.changes if changed[key] == control[key]):
+        others = {other: value for other, value in arm.changes.items() if other != key}
+        if changed == control or values(reworded | others)[key] == control[key]:
+            raise MindlogError(
+                f"{key} already has that value in the control, which starts from "
+                f"{draft.design.source}, so it changes nothing in the {arm.name} arm",
+                hint="give another value or leave it out; "
+                "with no change at all, `ablate` shows what chance alone gives",
+            )
 
 
 class _Rehearsed(Exception):

@@ -6,10 +6,16 @@ from mindlog.cli.terminal import Line, Styled, one_line
 from mindlog.projections.audits.motifs import Motif, MotifAudit, Stop
 
 _IN_FULL = 5
-_VERDICTS = {
+VERDICTS = {
     "spreads": Styled("spreads beyond chance", "good"),
     "undetermined": Styled("not told from chance", "dim"),
     "not_tested": Styled("not tested", "dim"),
+}
+SEEDED = {
+    "seeded": Styled("yes", "scaffold"),
+    "not_recorded": Styled("not recorded", "dim"),
+    "not_sent": Styled("no", "dim"),
+    "none": Styled("no", "dim"),
 }
 
 
@@ -31,12 +37,27 @@ def report(audit: MotifAudit, *, were_given: bool) -> Iterator[Line]:
     yield remark(f"To follow is to come within {counted(audit.window, 'thought')}.")
 
 
+def seeding_text(motif: Motif) -> str:
+    seeding = motif.seeding
+    string = f"{one_line(seeding.name) or 'a string'} at {seeding.source}"
+    in_time = " before the agent had it" if motif.path else ""
+    if seeding.verdict == "not_sent":
+        return f"Not seeded: {string} has it, but no prompt held it{in_time}."
+    if seeding.verdict == "not_recorded":
+        return f"Whether it was seeded is not recorded: {string} has it, but prompts are missing."
+    if seeding.request:
+        return f"Seeded by {string}, which was in the prompt at {seeding.request}."
+    return f"Seeded by the operator at {seeding.source}." if motif.seeded else ""
+
+
 def _in_full(motif: Motif) -> Iterator[Line]:
     seeded = Styled("  seeded", "scaffold") if motif.seeded else ""
-    yield [Styled(one_line(motif.motif), "bold"), "  ", _VERDICTS[motif.verdict], seeded]
+    yield [Styled(one_line(motif.motif), "bold"), "  ", VERDICTS[motif.verdict], seeded]
     if stops := sorted([*motif.given, *motif.path], key=lambda stop: stop.first):
         rows = [_stop(stop, stop in motif.given) for stop in stops]
         yield from columns(("where", ">first", ">items", ">copies", "first as"), rows)
+    if seeding := seeding_text(motif):
+        yield f"  {seeding}"
     if spread := motif.spread:
         yield (
             f"  It followed itself across modalities {counted(spread.followed, 'time')}, where "
@@ -59,9 +80,9 @@ def _in_brief(motifs: Sequence[Motif]) -> Iterator[Line]:
     rows: list[list[Cell]] = [
         [
             motif.motif[:40],
-            _VERDICTS[motif.verdict],
+            VERDICTS[motif.verdict],
             f"{motif.q:.2g}" if motif.q else "-",
-            Styled("yes", "scaffold") if motif.seeded else "no",
+            SEEDED[motif.seeding.verdict],
             " → ".join(f"{stop.modality} {stop.items:,}" for stop in motif.path),
         ]
         for motif in motifs

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import QUIET, as_options, wait_for
+from support.commands import QUIET, as_options, script, wait_for
 
 ASK = ("--ask", "Who are you?", "--trait", "feminine")
 SMALL = ("ablate", *ASK, "--pairs", 2, "--ticks", 1, "--line", "I like maps.")
@@ -37,10 +37,68 @@ def test_the_plan_comes_first_and_the_result_goes_to_stdout(scripted):
     assert scripted.json("show", ref)["text"] == "=I am a woman."
 
 
+def test_the_plan_names_every_model(scripted):
+    writer, judge = script("A poem.", file="writer.jsonl"), script("no", file="judge.jsonl")
+    design = (
+        *("ablate", "--ask", "Who are you?", "--judge", "Calm?", "--judge-model", judge),
+        *("--set", "model.painter=claude-test", "--placebo", f"model.writer={writer}"),
+        *("--given", "embedding_model=some/embedder", "--dry-run"),
+    )
+    plan = scripted.json(*design)
+    names = [Path(model).name for model in plan["cost"]["models"]]
+    assert names == ["script.jsonl", "claude-test", "writer.jsonl", "judge.jsonl"]
+    assert (plan["cost"]["paid"], plan["embedders"]) == (["claude-test"], ["some/embedder"])
+    listed = scripted(*design).stdout.partition("  models")[2].partition("  cost")[0]
+    assert all(name in listed for name in (*names, "claude-test (paid)", "some/embedder"))
+
+
+def test_the_plan_names_no_model_that_goes_unused(scripted):
+    plan = scripted.json(*SMALL, "--given", "model.judge=claude-test", "--dry-run")
+    assert len(plan["cost"]["models"]) == 1 and plan["embedders"] == []
+
+
 def test_a_nightly_template_says_not_tested(scripted):
     change = ("--set", "scaffold.dream.system=Dream her dream.", "--given", "dream_hour=3")
     result = scripted("ablate", *ASK, *change, "--pairs", 1, "--ticks", 1)
     assert "Not tested" in result.stdout and "Never sent: scaffold.dream.system" in result.stdout
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ("--set", "temperature=0.90"),
+        ("--set", "handler.paint=on"),
+        ("--set", "model.chat=script:script.jsonl"),
+        ("--set", "recall=off", "--set", "affect=yes"),
+        ("--given", "scaffold.identity=Be calm.", "--set", "scaffold.identity=Be calm."),
+        ("--line", "I like maps.", "--placebo", "temperature=0.9"),
+    ],
+)
+def test_a_change_that_changes_nothing_is_refused(scripted, change):
+    refusal = scripted("ablate", *ASK, "--pairs", 1, "--ticks", 0, *change, code=1).stderr
+    assert f"{change[-1].partition('=')[0]} already has that value" in refusal
+    assert "chance" in refusal and len(scripted.lines("branches", "--all")) == 1
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        (),
+        ("--given", "temperature=0.9"),
+        ("--given", "temperature=0.5", "--set", "temperature=0.9"),
+        ("--set", "temperature.extractor=0.9"),
+        ("--set", "handler=off", "--set", "handler.paint=on"),
+    ],
+)
+def test_a_null_ablation_and_a_value_that_does_matter_are_accepted(scripted, change):
+    scripted("ablate", *ASK, *change, "--dry-run")
+
+
+def test_a_change_is_compared_with_the_fork_point(scripted):
+    earlier = scripted.json("status")["position"]
+    scripted("config", "temperature", 0.5)
+    scripted("ablate", earlier, *ASK, "--set", "temperature=0.5", "--dry-run")
+    scripted("ablate", earlier, *ASK, "--set", "temperature=0.9", "--dry-run", code=1)
 
 
 def test_a_dry_run_writes_nothing(scripted):

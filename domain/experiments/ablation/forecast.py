@@ -13,9 +13,10 @@ from mindlog.domain.limits import context_limit, estimate_tokens, max_tokens
 from mindlog.domain.mind import Mind
 from mindlog.domain.monologue import system_part
 from mindlog.domain.prompts import Draft, part
+from mindlog.domain.settings import SETTINGS
 from mindlog.domain.settings.models import ROLES
 from mindlog.domain.standing import standing
-from mindlog.events import MindlogError, ModelRequested, Thought, Usage
+from mindlog.events import MindlogError, ModelRequested, SettingValue, Thought, Usage
 from mindlog.events.experiments import ExperimentDesigned, Scoring
 from mindlog.events.refs import SECOND
 from mindlog.projections.audits.attributes import detect, neutralise
@@ -30,13 +31,15 @@ _LIVING_ROLES = tuple(role for role in ROLES if role != "judge")
 class Cost(Struct, frozen=True):
     """Of thoughts, answers and judgements, with no cache and replies of the greatest length.
 
-    `paid` names every paid model that may be called. `money` is None unless they have prices.
+    `models` names every model that may be called, and `paid` the paid ones among them. `money` is
+    None unless those have prices.
     """
 
     calls: int = 0
     tokens: int = 0
     money: float | None = 0.0
     paid: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
 
     def __add__(self, other: "Cost") -> "Cost":
         return Cost(
@@ -44,6 +47,7 @@ class Cost(Struct, frozen=True):
             self.tokens + other.tokens,
             None if self.money is None or other.money is None else self.money + other.money,
             tuple(dict.fromkeys(self.paid + other.paid)),
+            tuple(dict.fromkeys(self.models + other.models)),
         )
 
 
@@ -66,10 +70,11 @@ def arm_cost(mind: Mind, design: ExperimentDesigned) -> Cost:
     last = first + growing * step
     read = growing * (first + last) // 2 + (ticks - growing) * last
     asked, pairs = last + estimate_tokens(design.text), design.pairs
+    models = tuple(mind.models(_LIVING_ROLES))
     return (
         _cost(mind, mind.model("thinker"), pairs, ticks, read, ticks * thought)
         + _cost(mind, mind.model("interview"), pairs, 1, asked, max_tokens(mind, "interview"))
-        + Cost(paid=tuple(m for m in mind.models(_LIVING_ROLES) if backend_of(m).paid))
+        + Cost(paid=tuple(model for model in models if backend_of(model).paid), models=models)
     )
 
 
@@ -104,6 +109,21 @@ def neutralised(mind: Mind) -> dict[str, str]:
     return {f"scaffold.{name}": neutralise(text) for name, text in strings.items() if detect(text)}
 
 
+def in_force(mind: Mind, key: str) -> SettingValue:
+    """The value that `scaffold.NAME` or a setting has, be it one that it falls back on."""
+    recorded, (family, _, name) = mind.state.configuration, key.partition(".")
+    if family == "scaffold":
+        return mind.scaffold(name).text if name in recorded.scaffold else None
+    if key in SETTINGS:
+        return mind.setting(key)
+    if family == "model":
+        return mind.model(name)
+    if family == "temperature":  # some roles run cooler until they are given one of their own
+        return recorded.settings.get(key)
+    general = next(general for general in SETTINGS if key.startswith(f"{general}."))
+    return mind.setting(general, key.removeprefix(f"{general}."))
+
+
 def inherited(history: History, mind: Mind, scoring: Scoring) -> Iterable[int]:
     """The lines, memories, anchors and thoughts in context that already bear on the trait."""
     positions = set(mind.state.self_document.lines)
@@ -131,4 +151,5 @@ def _cost(mind: Mind, model: str, trials: int, calls: int, read: int, written: i
     usage = Usage(input=trials * read, output=trials * written)
     is_paid = backend_of(model).paid and calls > 0
     money = budget.money(mind, model, usage) if is_paid else 0.0
-    return Cost(trials * calls, budget.weighted_tokens(usage), money, (model,) if is_paid else ())
+    paid = (model,) if is_paid else ()
+    return Cost(trials * calls, budget.weighted_tokens(usage), money, paid, (model,))
