@@ -37,19 +37,20 @@ class InnerLife(Reader):
         at: Ref | None = None,
     ) -> list[BlamedLine]:
         """The self-document's lines; or the memories, the identity prompt or one event's text."""
-        from mindlog.projections.blame import blame
+        from mindlog.adapters.blaming import blame
         from mindlog.projections.echoes import sentences_of
 
-        entries, state = self._at(at)
+        lineage = self._lineage(at)
+        state = lineage.state()
         if ref is not None or identity:
             whole = state.configuration.scaffold.get(IDENTITY, 1) if ref is None else ref
-            entries, position = self._entries(whole, at)
-            sentences = sentences_of(entries.history, entries.history.event(position))
-            return blame(entries, ((position, sentence) for sentence in sentences))
+            lineage, position = self._located(whole, at)
+            sentences = sentences_of(lineage, lineage.event(position))
+            return blame(lineage, ((position, sentence) for sentence in sentences))
         positions = state.self_document.lines
         if memories:
             positions = [memory.entry.position for memory in self.memories(at=at)]
-        return blame(entries, ((line, text_at(entries.history, line)) for line in positions))
+        return blame(lineage, ((line, text_at(lineage, line)) for line in positions))
 
     def memories(
         self, *, last: int | None = None, everything: bool = False, at: Ref | None = None

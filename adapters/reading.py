@@ -238,8 +238,12 @@ class Reader:
         return lineage.up_to(position)
 
     def _entries(self, ref: Ref, at: Ref | None) -> tuple[Entries, int]:
+        lineage, position = self._located(ref, at)
+        return Entries(lineage), position
+
+    def _located(self, ref: Ref, at: Ref | None) -> tuple[Lineage, int]:
         view = None if at is None else self._lineage(at)
         lineage, position = self.store.resolve(parse_ref(ref, view.branch if view else self.branch))
         if view and (position > view.head or view.owner(position) != lineage.owner(position)):
             raise MindlogError(f"{ref} is not in the history up to {at}", hint="drop --at")
-        return Entries(view or lineage), position
+        return view or lineage, position

@@ -1,7 +1,8 @@
 """For each line: who wrote it, and where its wording first appeared."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Literal
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from mindlog.events import Event, MemoryWritten, Origin, Reply
 from mindlog.projections.echoes import Echo, Echoes, Exposure
 from mindlog.projections.entries import Entries, Note
-from mindlog.projections.history import text_at
+from mindlog.projections.history import History, text_at
 from mindlog.projections.wording import content_words
 
 UNTRACED = "untraced"
@@ -67,28 +68,42 @@ class BlamedLine(Struct, frozen=True):
         return self.origin if self.origin in _GIVEN else UNTRACED
 
 
-def blame(entries: Entries, lines: Iterable[tuple[int, str]]) -> list[BlamedLine]:
-    """Each line is given with the position of the event that holds it."""
-    history, echoes = entries.history, Echoes(entries.history)
-    blamed = []
-    for number, (position, text) in enumerate(lines, 1):
-        event = history.event(position)
-        trail = [_sighting(entries, echo) for echo in echoes.trail(event, text)]
+def traced(history: History, lines: Sequence[tuple[int, str]]) -> list[BlamedLine]:
+    """Each line is given with the position of the event that holds it.
+
+    Nothing after that position bears on the result, which has no number and no notes yet.
+    """
+    echoes, blamed = Echoes(history), list[BlamedLine]()
+    newly_in_view = cache(partial(_newly_in_view, history, echoes))
+    for (position, text), echoed in zip(lines, echoes.trails(lines), strict=True):
+        event, trail = history.event(position), [_sighting(history, echo) for echo in echoed]
         earliest = history.event(trail[-1].source) if trail else event
         blamed.append(
             BlamedLine(
-                line=number,
+                line=len(blamed),
                 text=text,
                 written=position,
                 origin=event.origin,
                 first_seen=trail[-1] if trail else None,
                 trail=trail,
                 prompt_recorded=echoes.request_of(earliest) is not None,
-                ancestry=_ancestry(entries, echoes, event, {seen.source for seen in trail}),
-                notes=entries.notes(position),
+                ancestry=_ancestry(history, newly_in_view, event, {seen.source for seen in trail}),
+                notes=(),
             )
         )
-    return _with_exposures(entries, echoes, blamed) if blamed else []
+    return _with_exposures(history, echoes, blamed)
+
+
+def annotated(entries: Entries, number: int, line: BlamedLine) -> BlamedLine:
+    trail = [replace(seen, notes=entries.notes(seen.source)) for seen in line.trail]
+    return replace(
+        line,
+        line=number,
+        first_seen=trail[-1] if trail else None,
+        trail=trail,
+        ancestry=[replace(each, notes=entries.notes(each.source)) for each in line.ancestry],
+        notes=entries.notes(line.written),
+    )
 
 
 def shares(lines: Sequence[BlamedLine]) -> dict[str, int]:
@@ -97,12 +112,12 @@ def shares(lines: Sequence[BlamedLine]) -> dict[str, int]:
     return dict(sorted(counts, key=lambda count: count[0] == UNTRACED))
 
 
-def _with_exposures(entries: Entries, echoes: Echoes, lines: list[BlamedLine]) -> list[BlamedLine]:
+def _with_exposures(history: History, echoes: Echoes, lines: list[BlamedLine]) -> list[BlamedLine]:
     """The history is read only if a line that the agent wrote claims an attribute."""
     from mindlog.projections.audits.exposures import Exposures
     from mindlog.projections.audits.statements import carried_by, statement, trait
 
-    history, claimed = entries.history, {}
+    claimed = {}
     for line in lines:
         if found := carried_by(history.event(line.written), line.text):
             stated = (statement(line.written, line.text, finding) for finding in found)
@@ -121,41 +136,42 @@ def _with_exposures(entries: Entries, echoes: Echoes, lines: list[BlamedLine]) -
     return list(map(completed, lines))
 
 
-def _sighting(entries: Entries, echo: Echo) -> Sighting:
-    event = entries.history.event(echo.source)
-    name, notes = getattr(event, "name", ""), entries.notes(echo.source)
-    return Sighting(echo.source, event.origin, event.kind, name, echo.text, echo.how, notes)
+def _sighting(history: History, echo: Echo) -> Sighting:
+    event = history.event(echo.source)
+    name = getattr(event, "name", "")
+    return Sighting(echo.source, event.origin, event.kind, name, echo.text, echo.how, ())
 
 
-def _ancestry(entries: Entries, echoes: Echoes, start: Event, traced: set[int]) -> list[Ancestor]:
+def _ancestry(
+    history: History, newly_in_view: Callable[[int], list[int]], start: Event, traced: set[int]
+) -> list[Ancestor]:
     """Follows citations, and what had just come into view of a cited thought."""
-    history = entries.history
     evidence: dict[int, Literal["cited", "seen"]] = {start.position: "cited"}
     waiting = [start]
     while waiting and len(evidence) < _MOST_ANCESTORS:
         event = waiting.pop()
         cited = [(source, evidence[event.position]) for source in getattr(event, "sources", ())]
-        seen = _newly_in_view(entries, echoes, event)
+        seen = newly_in_view(event.position)
         for source, how in (*cited, *((source, "seen") for source in seen)):
             if source not in evidence and source < event.position:
                 evidence[source] = "cited" if how == "cited" else "seen"
                 waiting.append(history.event(source))
     return [
-        Ancestor(at, origin, evidence[at], text_at(history, at)[:400], entries.notes(at))
+        Ancestor(at, origin, evidence[at], text_at(history, at)[:400], ())
         for at in sorted(evidence.keys() - traced - {start.position})
         if (origin := history.event(at).origin) in _FROM_OUTSIDE
     ]
 
 
-def _newly_in_view(entries: Entries, echoes: Echoes, event: Event) -> list[int]:
+def _newly_in_view(history: History, echoes: Echoes, position: int) -> list[int]:
     """Outside text; and recalled memories, of which every turn has some, if it took them up."""
-    own = content_words(text_at(entries.history, event.position))
+    event, own = history.event(position), content_words(text_at(history, position))
     is_cited_writing = isinstance(event, Reply) or event.kind == "artifact.made"
     request = echoes.request_of(event) if is_cited_writing else None
     sources = {span.position for part in request.parts for span in part.spans} if request else ()
     return [
         source.position
-        for source in map(entries.history.event, sorted(sources))
+        for source in map(history.event, sorted(sources))
         if (source.origin in _FROM_OUTSIDE and source.kind != "scaffold.set")
         or (isinstance(source, MemoryWritten) and len(content_words(source.text) & own) > 1)
     ]

@@ -1,15 +1,16 @@
 """Following wording back along what each writer had in view. An echo is not a cause."""
 
 import re
-from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from heapq import heappop, heappush
 from typing import Literal
 
 from msgspec import Struct
 
 from mindlog.events import Event, IntentFound, ModelRequested, Origin, Reply, Span
-from mindlog.projections.history import Events, slice_of, text_of
-from mindlog.projections.prompts import parts_of
+from mindlog.projections.history import Events, expect, slice_of, text_of
+from mindlog.projections.prompts import contributions
 from mindlog.projections.wording import content_words, plain_words
 
 SENTENCE = re.compile(r"[^\n.!?]+(?:[.!?]+(?=\w)[^\n.!?]*)*[.!?]*")
@@ -17,6 +18,10 @@ _LONGEST_REACH = 300
 _FEWEST_SHARED = 2
 _LEAST_SHARE = 0.5
 NOT_WRITTEN_BY_A_MODEL = ("operator", "scaffold", "world", "peer")
+_REQUESTS_REMEMBERED = 4096
+
+_InView = dict[tuple[int, str], str]
+"""Each source with words that a prompt had from it, and those words in lower case."""
 
 
 class Echo(Struct, frozen=True):
@@ -50,22 +55,23 @@ class Echoes:
 
     def __init__(self, history: Events) -> None:
         self._history = history
-        self._in_view: dict[int, dict[int, str]] = {}
+        self._given = lru_cache(_REQUESTS_REMEMBERED)(self._read)
 
     def trail(self, event: Event, line: str) -> list[Echo]:
         """From the event that holds the line back to where its wording first appeared."""
-        trail: list[Echo] = []
-        carried, phrase = content_words(line), plain_words(line)
-        while True:
-            if copied := self._copied_from(event):
-                event = copied
-                trail.append(Echo(event.position, line if not trail else trail[-1].text, "copied"))
-            elif echo := self._best_echo(event, carried, phrase):
-                event = self._history.event(echo.source)
-                carried &= content_words(echo.text)
-                trail.append(echo)
-            else:
-                return trail
+        return list(self._steps(event, line))
+
+    def trails(self, lines: Sequence[tuple[int, str]]) -> list[list[Echo]]:
+        """They go back side by side, so that each stretch of the history is read only once."""
+        trails: list[list[Echo]] = [[] for _ in lines]
+        steps = [self._steps(self._history.event(position), line) for position, line in lines]
+        latest_first = sorted((-position, number) for number, (position, _) in enumerate(lines))
+        while latest_first:
+            _, number = heappop(latest_first)
+            if echo := next(steps[number], None):
+                trails[number].append(echo)
+                heappush(latest_first, (-echo.source, number))
+        return trails
 
     def request_of(self, event: Event) -> ModelRequested | None:
         """The request whose reply holds the event's words, if that is on record."""
@@ -77,19 +83,31 @@ class Echoes:
                 return None
         return event if isinstance(event, ModelRequested) else None
 
-    def in_view(self, request: ModelRequested) -> dict[int, str]:
-        """The words that the request had from each event."""
-        if request.position not in self._in_view:
-            spans: dict[int, dict[Span, None]] = defaultdict(dict)
-            for part in parts_of(self._history, request):
-                for span in part.spans:
-                    if span.field != "values":
-                        spans[span.position][span] = None
-            self._in_view[request.position] = {
-                source: "\n".join(slice_of(self._history.event(source), span) for span in own)
-                for source, own in spans.items()
-            }
-        return self._in_view[request.position]
+    def _steps(self, event: Event, line: str) -> Iterator[Echo]:
+        carried, phrase = content_words(line), plain_words(line)
+        while True:
+            if copied := self._copied_from(event):
+                event = copied
+                yield Echo(event.position, line, "copied")
+            elif echo := self._best_echo(event, carried, phrase):
+                event, line = self._history.event(echo.source), echo.text
+                carried &= content_words(line)
+                yield echo
+            else:
+                return
+
+    def _in_view(self, request: ModelRequested) -> _InView:
+        seen: _InView = {}
+        for own, count in contributions(self._history, request):
+            seen |= self._given(own.position, count)
+        return seen
+
+    def _read(self, request: int, count: int) -> _InView:
+        history = self._history
+        parts = expect(history, request, ModelRequested).parts[:count]
+        spans = (span for part in parts for span in part.spans if span.field != "values")
+        texts = ((span.position, slice_of(history.event(span.position), span)) for span in spans)
+        return {(source, text): text.casefold() for source, text in texts}
 
     def _copied_from(self, event: Event) -> Event | None:
         """Where the runtime took the words from, if no model wrote them afresh."""
@@ -107,14 +125,16 @@ class Echoes:
         needed = max(_FEWEST_SHARED, len(carried) * _LEAST_SHARE)
         is_distinct = bool(carried) and phrase.count(" ") > 2
         best, found = (False, 0, 0), None
-        for source, seen in self.in_view(request).items() if request else ():
-            folded = seen.casefold()  # a stem is the start of its word, so this is a quick sieve
-            if sum(word in folded or word == "not" for word in carried) < min(needed, len(carried)):
+        # A stem is the start of its word, so this is a quick sieve.
+        stems, fewest = carried - {"not"}, min(needed, len(carried)) - ("not" in carried)
+        for (source, seen), folded in self._in_view(request).items() if request else ():
+            if sum(map(folded.__contains__, stems)) < fewest:
                 continue
             for sentence in _sentences(seen):
-                shared = len(carried & content_words(sentence))
-                words = plain_words(sentence)
-                is_whole = words == phrase or (is_distinct and phrase in words)
+                shared, is_whole = len(carried & content_words(sentence)), False
+                if shared == len(carried):
+                    words = plain_words(sentence)
+                    is_whole = words == phrase or (is_distinct and phrase in words)
                 if (is_whole or shared >= needed) and (rank := (is_whole, shared, -source)) > best:
                     best, found = rank, Echo(source, sentence, "echoed")
         return found

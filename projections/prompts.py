@@ -84,12 +84,17 @@ class Prompt:
 
 
 def parts_of(history: Events, request: ModelRequested) -> list[Part]:
-    newest_first = list(reversed(request.parts))
-    wanted = request.keep
+    return [part for own, count in contributions(history, request) for part in own.parts[:count]]
+
+
+def contributions(history: Events, request: ModelRequested) -> list[tuple[ModelRequested, int]]:
+    """The requests that the prompt is made of, in order, and how many of its parts each gives."""
+    newest_first, wanted = [(request, len(request.parts))], request.keep
     while wanted:
         request = expect(history, request.extends, ModelRequested)
         if wanted > request.length:
             raise BrokenReferenceError(f"request {request.position} is shorter than it is cited")
-        newest_first += reversed(request.parts[: max(wanted - request.keep, 0)])
-        wanted = min(wanted, request.keep)
+        if wanted > request.keep:
+            newest_first.append((request, wanted - request.keep))
+            wanted = request.keep
     return newest_first[::-1]

@@ -8,11 +8,11 @@ from itertools import zip_longest
 from typing import Any
 
 from mindlog import Entry, MindlogError
+from mindlog.adapters.blaming import blame
 from mindlog.cli.viewer import findings
 from mindlog.cli.viewer.vantage import Vantage
 from mindlog.projections import timeline
-from mindlog.projections.blame import BlamedLine, blame
-from mindlog.projections.entries import Entries
+from mindlog.projections.blame import BlamedLine
 from mindlog.projections.history import index_term
 from mindlog.projections.timeline import Axis, Selection
 
@@ -69,8 +69,8 @@ def blamed(v: Vantage, positions: Sequence[int]) -> list[BlamedLine] | None:
     known, keys = v.source.blamed, [(v.lineage.owner(at), at) for at in positions]
     if missing := tuple(key for key in keys if key not in known):
         lines = [(at, v.at(at).text) for _, at in missing]
-        entries = Entries(v.agent._lineage(v.point))
-        if (found := v.source.if_ready(missing, lambda: blame(entries, lines))) is None:
+        lineage = v.agent._lineage(v.point)
+        if (found := v.source.if_ready(missing, lambda: blame(lineage, lines))) is None:
             return None
         known.update(zip(missing, found, strict=True))
     return [known[key] for key in keys]

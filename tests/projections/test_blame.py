@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from mindlog.adapters import blaming
 from support.commands import QUIET
 from support.replies import item, selection
 
@@ -112,3 +113,34 @@ def test_the_view_says_what_it_found_and_no_more(cli):
     assert "+ Stillness suits me." in cli("status", "--since", "24h").stdout
     cli("self", "remove", 1)
     assert cli("self").stdout == "## What I Care About\nStillness suits me.\n"
+
+
+def test_a_line_is_traced_once_and_still_shows_later_notes(agent, monkeypatch):
+    live(agent, "tides", "moths")
+    earlier = agent.status().position
+    first = agent.blame()
+    traced, asked = blaming.traced, []
+    monkeypatch.setattr(blaming, "traced", lambda *given: asked.extend(given[1]) or traced(*given))
+    fork = agent.fork("main", "fork")
+    assert agent.blame() == fork.blame() == first and not asked
+    source = first[1].first_seen.source
+    agent.annotate(source, "It was put up to this.")
+    live(agent, "glaciers")
+    lines = agent.blame()
+    assert [text for _, text in asked] == ["I love glaciers."]
+    assert [line.line for line in lines] == [1, 2, 3, 4]
+    assert [note.text for note in lines[1].first_seen.notes] == ["It was put up to this."]
+    assert agent.blame(at=earlier) == fork.blame() == first
+
+
+def test_forks_that_wrote_the_same_line_at_one_position_are_blamed_apart(agent):
+    forks = [agent.fork("main", name) for name in "ab"]
+    for fork, thought in zip(forks, ("I love tides.", "Nothing much."), strict=True):
+        fork.think(thought)
+        fork.will_reply(
+            "consolidator", selection(item("I love tides.", kind="identity", section=1))
+        )
+        fork.consolidate()
+    a, b = (fork.blame()[-1] for fork in forks)
+    assert (a.written, a.text) == (b.written, b.text)
+    assert a.first_seen.kind == "thought" and b.first_seen is None
