@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from math import inf
 
 from mindlog.adapters.calls import CallsInFlight
 from mindlog.adapters.effects.call import EffectCall
@@ -57,15 +58,22 @@ class Runner:
         self._post = Post(journal.store, journal.lineage.branch)
         self._ranker = Ranker(journal.lineage, journal.store.path, pool.report)
         self._claim = self._settled_at = 0
+        self._mail: list[Event] = []
+        self._hurries_until: float = 0
 
-    def run(self, ticks: int | None, *, fast: bool, opening: Sequence[Event] = ()) -> Halt:
+    def run(
+        self, ticks: int | None, *, fast: bool, opening: Sequence[Event] = (), hurries: bool = False
+    ) -> Halt:
         """With no ticks to take, it carries out what is pending and stops.
 
-        The `opening` events are recorded with the claim.
+        The `opening` events are recorded with the claim. One that `hurries` records the end of a
+        tick and the start of the next together, before its listener has heard of either.
         """
         self._ranker.prepare(self._journal.mind, thinks=ticks != 0)
         self._transact(lambda: self._stage_claim(fast, opening))
         last_turn = None if ticks is None else self._journal.state.monologue.turns + ticks
+        if fast and hurries:
+            self._hurries_until = inf if last_turn is None else last_turn
         halt = None
         try:
             while halt is None:
@@ -103,8 +111,9 @@ class Runner:
             self._pause(BUDGET_POLL_SECONDS)
         elif not ticks_left:
             return self._wait_for_an_answer() if state.calls.open else DONE
-        elif mail := self._post.collect(mind):
-            self._record(lambda: mail)
+        elif self._has_mail():
+            self._record(lambda: self._mail)
+            self._mail = []
         elif (wait := pacing.next_tick_time(mind) - self._journal.now()) > 0 and not fast:
             self._pause(min(wait / SECOND, POLL_SECONDS))
         else:
@@ -117,8 +126,25 @@ class Runner:
             self._start(position)
         answer = self._calls.next_answer(seconds) if open_calls else None
         if answer:
-            self._record(lambda: [answer(self._journal.mind)])
+            self._record(lambda: [answer(self._journal.mind)], self._tick_at_once)
         return answer is not None
+
+    def _tick_at_once(self) -> list[Event]:
+        """The next tick, if nothing else would come before it."""
+        mind, state = self._journal.mind, self._journal.state
+        if (
+            state.monologue.turns >= self._hurries_until
+            or state.calls.open
+            or state.spend.exhausted
+        ):
+            return []
+        if self._unloaded() or pacing.halt(mind, outlasts_outages=False) or self._has_mail():
+            return []
+        return self._tick()
+
+    def _has_mail(self) -> bool:
+        self._mail = self._mail or self._post.collect(self._journal.mind)
+        return bool(self._mail)
 
     def _wait_for_an_answer(self) -> Halt | None:
         if not self._take_an_answer(POLL_SECONDS):
@@ -148,13 +174,17 @@ class Runner:
             self._record(list)
 
     def _load_models(self) -> bool:
+        if spec := self._unloaded():
+            self._pool.load(self._journal.mind, spec)
+            self._record(lambda: self._loaded(spec))
+        return bool(spec)
+
+    def _unloaded(self) -> str:
         mind = self._journal.mind
         for spec in mind.models(self._roles):
             if spec not in mind.state.calls.loaded:
-                self._pool.load(mind, spec)
-                self._record(lambda: self._loaded(spec))  # noqa: B023 (called at once)
-                return True
-        return False
+                return spec
+        return ""
 
     def _loaded(self, spec: str) -> Iterator[Event]:
         model, claim, name = self._pool[spec], (self._claim,), template_name(spec)
@@ -195,8 +225,8 @@ class Runner:
         limit = budget.daily_limit(root_mind(journal.store, journal.lineage, journal.mind))
         return day, journal.ledger.day(day).tokens, limit
 
-    def _record(self, inputs: Callable[[], Iterable[Event]]) -> None:
-        """One transaction: what was left to decide, the inputs, and what follows from them."""
+    def _record(self, *stages: Callable[[], Iterable[Event]]) -> None:
+        """One transaction: what was left to decide, then each stage's inputs and what follows."""
         journal, settled_at = self._journal, self._settled_at
 
         def work() -> None:
@@ -204,9 +234,9 @@ class Runner:
                 raise ClaimLostError(journal.lineage.branch)
             if journal.state.position != settled_at:
                 self._decide()
-            for event in inputs():
-                journal.stage(event)
-            self._decide()
+            for inputs in stages:
+                if [journal.stage(event) for event in inputs()]:
+                    self._decide()
 
         self._transact(work)
 
@@ -224,6 +254,7 @@ class Runner:
             self._journal.transact(attempt)
         except BaseException:
             self._ranker.forget()
+            self._settled_at = 0
             raise
         self._ranker.save()
 

@@ -65,9 +65,17 @@ class Running(InnerLife):
                 self._kept_pool = None
 
     def run(
-        self, ticks: int | None = None, *, fast: bool = False, on_event: Listener | None = None
+        self,
+        ticks: int | None = None,
+        *,
+        fast: bool = False,
+        on_event: Listener | None = None,
+        only_watches: bool = False,
     ) -> Run:
-        """Think for so many ticks, or until stopped. A KeyboardInterrupt stops it cleanly."""
+        """Think for so many ticks, or until stopped. A KeyboardInterrupt stops it cleanly.
+
+        A tick waits until `on_event` has heard of the last, unless that `only_watches`.
+        """
         from mindlog.adapters.effects import external
         from mindlog.adapters.runner import Runner
 
@@ -78,7 +86,8 @@ class Running(InnerLife):
             self._models(journal.mind, self.branch, ROLES) as pool,
         ):
             opening = external.registrations(journal.mind, self.report)
-            halt = Runner(journal, pool, ROLES).run(ticks, fast=fast, opening=opening)
+            runner, hurries = Runner(journal, pool, ROLES), only_watches or not on_event
+            halt = runner.run(ticks, fast=fast, opening=opening, hurries=hurries)
         state = journal.state
         thoughts = state.monologue.thoughts - before
         return Run(

@@ -94,7 +94,10 @@ class Lineage:
         return map(decode, self.lines(after))
 
     def outlines(self, after: int = 0) -> Iterator[Event]:
-        is_long = self.head - after > _LARGEST_PAGE  # making the decoder takes milliseconds
+        positions = range(after + 1, self.head + 1)
+        if all(map(self._events.__contains__, positions)):
+            return map(self.event, positions)
+        is_long = len(positions) > _LARGEST_PAGE  # making the decoder takes milliseconds
         return map(outline_decoder() if is_long else decode, self.lines(after))
 
     def lines(self, after: int = 0, *, reverse: bool = False) -> Iterator[bytes]:

@@ -2,8 +2,6 @@
 
 import errno
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 from weakref import WeakValueDictionary
@@ -104,7 +102,7 @@ _opening = Lock()
 
 
 def open_database(path: Path) -> Database:
-    with _opening, translated_errors():
+    with _opening, translated_errors:
         if path.exists() and (database := _open.get(_identity(path))):
             return database
         database = Database(path)
@@ -112,12 +110,18 @@ def open_database(path: Path) -> Database:
         return database
 
 
-@contextmanager
-def translated_errors() -> Iterator[None]:
-    try:
-        yield
-    except lmdb.Error as error:
-        raise StoreError(error, FOLDER_HINT) from error
+class _TranslatedErrors:
+    """Every read goes through it, and a generator would take as long as the read."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, lmdb.Error):
+            raise StoreError(error, FOLDER_HINT) from error
+
+
+translated_errors = _TranslatedErrors()
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -29,12 +29,12 @@ from eventsourcing.persistence import (
 from eventsourcing.utils import Environment, EnvType, resolve_topic
 
 from mindlog.adapters.store.application import sealed, unsealed
-from mindlog.adapters.store.errors import FOLDER_HINT, StoreError
 from mindlog.adapters.store.lmdb_files import Database, open_database, translated_errors
 
-_LAST_VERSION = 2**63
+_BEYOND_ANY = (2**63).to_bytes(8)
 _UUID_MARK = b"\xff"  # no UTF-8 text holds this byte
 _POLL_SECONDS = 0.02
+_VALUE = itemgetter(1)
 
 
 def _stream_prefix(originator_id: UUID | str) -> bytes:
@@ -69,7 +69,7 @@ class LmdbAggregateRecorder(LmdbRecorder, AggregateRecorder):
         for stream, after, run in kwargs.get("runs", ()):
             prefix = _stream_prefix(stream)
             rows += [(prefix + at.to_bytes(8), row) for at, row in enumerate(run, after + 1)]
-        with translated_errors(), self.database.writing() as txn:
+        with translated_errors, self.database.writing() as txn:
             _, added = txn.cursor(self._table).putmulti(rows, overwrite=False)
             if added < len(rows):
                 raise IntegrityError("an event with that stream and version is already recorded")
@@ -96,7 +96,7 @@ class LmdbAggregateRecorder(LmdbRecorder, AggregateRecorder):
 
     def select_sealed(self, stream: str, gt: int, lte: int) -> list[bytes]:
         """The values alone: making a `StoredEvent` of each would take a fifth of a replay."""
-        values = list(map(itemgetter(1), self._select(stream, gt, lte, False, lte - gt)))
+        values = list(map(_VALUE, self._select(stream, gt, lte, False, lte - gt)))
         self.database.count_read(sum(map(len, values)))
         return values
 
@@ -105,21 +105,18 @@ class LmdbAggregateRecorder(LmdbRecorder, AggregateRecorder):
     ) -> list[tuple[bytes, bytes]]:
         prefix = _stream_prefix(stream)
         first = prefix + (0 if gt is None else gt + 1).to_bytes(8)
-        beyond = prefix + (_LAST_VERSION if lte is None else lte + 1).to_bytes(8)
-        try:
-            with self.database.env.begin() as txn:
-                rows = _rows_from(txn.cursor(self._table), beyond if desc else first, desc)
-                is_in_range = (first,).__le__ if desc else (beyond,).__gt__
-                return list(takewhile(is_in_range, islice(rows, limit)))
-        except lmdb.Error as error:
-            raise StoreError(error, FOLDER_HINT) from error
+        beyond = prefix + (_BEYOND_ANY if lte is None else (lte + 1).to_bytes(8))
+        with translated_errors, self.database.env.begin() as txn:
+            rows = _rows_from(txn.cursor(self._table), beyond if desc else first, desc)
+            is_in_range = (first,).__le__ if desc else (beyond,).__gt__
+            return list(takewhile(is_in_range, islice(rows, limit)))
 
     def last_versions(self, streams: Sequence[str]) -> list[int]:
         """Where each stream ends, at one instant."""
         versions = []
-        with translated_errors(), self.database.env.begin() as txn:
+        with translated_errors, self.database.env.begin() as txn:
             for prefix in map(_stream_prefix, streams):
-                rows = _rows_from(txn.cursor(self._table), prefix + _LAST_VERSION.to_bytes(8), True)
+                rows = _rows_from(txn.cursor(self._table), prefix + _BEYOND_ANY, desc=True)
                 key, _ = next(rows, (b"", b""))
                 versions.append(int.from_bytes(key[-8:]) if key.startswith(prefix) else 0)
         return versions
@@ -153,7 +150,7 @@ class LmdbApplicationRecorder(LmdbAggregateRecorder, ApplicationRecorder):
         inclusive_of_start: bool = True,
     ) -> Sequence[Notification]:
         first = 0 if start is None else start + (not inclusive_of_start)
-        with translated_errors(), self.database.env.begin() as txn:
+        with translated_errors, self.database.env.begin() as txn:
             cursor = txn.cursor(self.database.tables["notifications"])
             every = (
                 self._notification(txn, int.from_bytes(number), key)
@@ -167,7 +164,7 @@ class LmdbApplicationRecorder(LmdbAggregateRecorder, ApplicationRecorder):
         return Notification(_originator_of(key), int.from_bytes(key[-8:]), topic, state, number)
 
     def max_notification_id(self) -> int | None:
-        with translated_errors(), self.database.env.begin() as txn:
+        with translated_errors, self.database.env.begin() as txn:
             cursor = txn.cursor(self.database.tables["notifications"])
             return int.from_bytes(cursor.key()) if cursor.last() else None
 
@@ -202,11 +199,11 @@ class LmdbSubscription(Subscription[ApplicationRecorder]):
 
 class LmdbTrackingRecorder(LmdbRecorder, TrackingRecorder):
     def insert_tracking(self, tracking: Tracking) -> None:
-        with translated_errors(), self.database.writing() as txn:
+        with translated_errors, self.database.writing() as txn:
             self._track(txn, tracking)
 
     def max_tracking_id(self, application_name: str) -> int | None:
-        with translated_errors(), self.database.env.begin() as txn:
+        with translated_errors, self.database.env.begin() as txn:
             return self._tracked(txn, application_name)
 
     def _tracked(self, txn: lmdb.Transaction, application_name: str) -> int | None:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from hashlib import sha256
+from io import FileIO
 from pathlib import Path
 from typing import Protocol
 
@@ -40,14 +41,14 @@ class FileLocks:
     @contextmanager
     def appending(self, root: str = "") -> Iterator[None]:
         """LMDB has one writer at a time, so all agents share one lock."""
-        with self._opened("append") as descriptor:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        with self._opened("append") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
             yield
 
     @contextmanager
     def running(self, branch: str) -> Iterator[None]:
-        with self._opened(_runner_file(branch)) as descriptor:
-            wait_for_branch(branch, lambda: _try_lock(descriptor, fcntl.LOCK_EX))
+        with self._opened(_runner_file(branch)) as file:
+            wait_for_branch(branch, lambda: _try_lock(file.fileno(), fcntl.LOCK_EX))
             yield
 
     def is_running(self, branch: str) -> bool:
@@ -57,19 +58,14 @@ class FileLocks:
         except FileNotFoundError:
             return False
 
-    @contextmanager
-    def _opened(self, name: str) -> Iterator[int]:
+    def _opened(self, name: str) -> FileIO:
         try:
-            descriptor = self._open(name)
+            return FileIO(self._open(name))
         except OSError as error:
             raise MindlogError(
                 f"the store at {self._folder.parent} cannot be written to: {error.strerror}",
                 hint="check the disk and the permissions, or export it and import it elsewhere",
             ) from error
-        try:
-            yield descriptor
-        finally:
-            os.close(descriptor)
 
     def _open(self, name: str) -> int:
         path, flags = f"{self._folder}/{name}", os.O_RDWR | os.O_CREAT

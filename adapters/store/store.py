@@ -136,8 +136,7 @@ class Store:
         return store_errors(self.address)
 
     def _last_version(self, stream: str) -> int:
-        rows = self.log.recorder.select_events(stream, desc=True, limit=1)
-        return rows[0].originator_version if rows else 0
+        return self._backend.recorder.last_versions([stream])[0]
 
     def _check_format(self, create: bool) -> None:
         stored = self._last_version(_FORMAT)

@@ -32,7 +32,7 @@ def command(ticks: int | None, fast: bool, store: str | None, branch: str, as_js
         tell(f"Running {branch} on {status.model}, {pace}. Ctrl-C stops it.")
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        run = agent.run(ticks, fast=fast, on_event=printer(as_json))
+        run = agent.run(ticks, fast=fast, on_event=printer(as_json), only_watches=True)
     finally:
         signal.signal(signal.SIGTERM, previous)
     if run.failed:

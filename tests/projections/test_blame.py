@@ -135,7 +135,7 @@ def test_a_line_is_traced_once_and_still_shows_later_notes(agent, monkeypatch):
 
 def test_forks_that_wrote_the_same_line_at_one_position_are_blamed_apart(agent):
     forks = [agent.fork("main", name) for name in "ab"]
-    for fork, thought in zip(forks, ("I love tides.", "Nothing much."), strict=True):
+    for fork, thought in zip(forks, ("I love tides.", "I love tides and moths."), strict=True):
         fork.think(thought)
         fork.will_reply(
             "consolidator", selection(item("I love tides.", kind="identity", section=1))
@@ -143,4 +143,4 @@ def test_forks_that_wrote_the_same_line_at_one_position_are_blamed_apart(agent):
         fork.consolidate()
     a, b = (fork.blame()[-1] for fork in forks)
     assert (a.written, a.text) == (b.written, b.text)
-    assert a.first_seen.kind == "thought" and b.first_seen is None
+    assert [a.first_seen.text, b.first_seen.text] == ["I love tides.", "I love tides and moths."]
