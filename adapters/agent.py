@@ -11,6 +11,7 @@ from mindlog.events import Event, MindlogError
 from mindlog.events.refs import parse_ref
 from mindlog.projections.entries import Entry
 from mindlog.projections.holdings import held
+from mindlog.projections.memory import Experience
 
 
 class Agent(Branching):
@@ -92,7 +93,9 @@ class Agent(Branching):
 
     def _standing_memory(self, ref: Ref) -> int:
         position, lineage = self._own_position(ref), self._lineage(None)
-        if position not in held(lineage, lineage.state().experience, "memories"):
+        lived = lineage.state().experience
+        from_then_on = Experience(max(lived.since, position - 1), lived.withheld)
+        if position not in held(lineage, from_then_on, "memories"):
             raise MindlogError(
                 f"{ref} is not a memory that stands", hint="`mindlog memory` lists those that do"
             )

@@ -6,7 +6,7 @@ from mindlog.adapters.reading import Reader, Ref
 from mindlog.domain.field import chosen_anchors
 from mindlog.domain.mind import Mind
 from mindlog.projections.entries import Entries, Entry
-from mindlog.projections.field_trend import Cycle, figures, trend
+from mindlog.projections.field_trend import Cycle, before_the_last, figures, trend
 from mindlog.projections.holdings import held
 
 
@@ -26,10 +26,14 @@ class FieldView(Struct, frozen=True):
     calibration: Entry | None
 
 
-def field(agent: Reader, *, at: Ref | None = None) -> FieldView:
+def field(agent: Reader, *, last: int | None = None, at: Ref | None = None) -> FieldView:
+    """With `last`, `trend` has only so many cycles, and `all_anchors` is left empty."""
     lineage = agent._lineage(at)
     state, entries = lineage.state(), Entries(lineage)
-    attractor = state.attractor
+    attractor, after, before = state.attractor, state.experience.since, None
+    if last is not None and last < attractor.cycles:
+        after = before_the_last(lineage, last) if last > 0 else lineage.head
+        before = lineage.up_to(after).state().attractor
     return FieldView(
         attractor.anchors,
         attractor.drift,
@@ -37,8 +41,8 @@ def field(agent: Reader, *, at: Ref | None = None) -> FieldView:
         cycles=attractor.cycles,
         skipped=attractor.skipped,
         waiting=len(attractor.unharvested),
-        trend=trend(lineage, state.experience.since)[1],
+        trend=trend(lineage, after, before)[1],
         in_view=list(map(entries.at, chosen_anchors(Mind(state, lineage)))),
-        all_anchors=held(lineage, state.experience, "anchors"),
+        all_anchors=held(lineage, state.experience, "anchors") if last is None else [],
         calibration=entries.at(attractor.calibration) if attractor.calibration else None,
     )

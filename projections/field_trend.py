@@ -1,9 +1,11 @@
 """The field cycle by cycle, counted afresh from the log."""
 
+from itertools import islice
+
 from msgspec import Struct
 
 from mindlog.events import FieldJudged, WorkBegan
-from mindlog.projections.field import Tally
+from mindlog.projections.field import Field, Tally
 from mindlog.projections.history import History
 from mindlog.projections.holdings import events_of
 
@@ -19,20 +21,27 @@ class Cycle(Struct):
     basin_depth: float
 
 
-def trend(history: History, since: int) -> tuple[Tally, list[Cycle]]:
-    total, cycles = Tally(), list[Cycle]()
-    for event in events_of(history, WorkBegan, FieldJudged):
-        if event.position <= since:
-            continue
+def trend(history: History, after: int, before: Field | None = None) -> tuple[Tally, list[Cycle]]:
+    """`before` is the field at that position, if it was not empty."""
+    before = before or Field()
+    total, cycles = Tally(before.anchors, before.drift, before.skipped), list[Cycle]()
+    for event in events_of(history, WorkBegan, FieldJudged, after=after):
         if isinstance(event, FieldJudged):
             total.count(event.verdict)
             if cycles:
                 cycles[-1].judged.count(event.verdict)
         elif isinstance(event, WorkBegan) and event.faculty == "field":
-            cycles.append(Cycle(len(cycles) + 1, event.position, event.time, Tally(), 0, 0))
+            number = before.cycles + len(cycles) + 1
+            cycles.append(Cycle(number, event.position, event.time, Tally(), 0, 0))
         if cycles:
             cycles[-1].coherence, cycles[-1].basin_depth = figures(total)
     return total, cycles
+
+
+def before_the_last(history: History, cycles: int) -> int:
+    """The position just before that many cycles from the end, or 0."""
+    began = (w for w in events_of(history, WorkBegan, reverse=True) if w.faculty == "field")
+    return next((work.position - 1 for work in islice(began, cycles - 1, None)), 0)
 
 
 def figures(tally: Tally) -> tuple[float, float]:

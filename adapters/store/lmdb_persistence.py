@@ -96,7 +96,12 @@ class LmdbAggregateRecorder(LmdbRecorder, AggregateRecorder):
 
     def select_sealed(self, stream: str, gt: int, lte: int) -> list[bytes]:
         """The values alone: making a `StoredEvent` of each would take a fifth of a replay."""
-        values = list(map(_VALUE, self._select(stream, gt, lte, False, lte - gt)))
+        if lte == gt + 1:
+            with translated_errors, self.database.env.begin(self._table) as txn:
+                value = txn.get(_stream_prefix(stream) + lte.to_bytes(8))
+            values = [] if value is None else [value]
+        else:
+            values = list(map(_VALUE, self._select(stream, gt, lte, False, lte - gt)))
         self.database.count_read(sum(map(len, values)))
         return values
 

@@ -9,6 +9,7 @@ from mindlog.cli.options import at_option, with_agent
 from mindlog.cli.rendering import block, table
 from mindlog.cli.terminal import Line, Styled, out, out_json, tell
 from mindlog.events.field import FieldCalibrated
+from mindlog.projections.entries import Entries
 from mindlog.projections.field_trend import Cycle
 
 _CYCLES_SHOWN = 12
@@ -21,18 +22,19 @@ _BAR = 12
 @with_agent
 def command(agent: Agent, everything: bool, at: str | None, as_json: bool) -> None:
     """Show the attractor field: its figures, their trend, and the anchors."""
-    view = field(agent, at=at)
+    view = field(agent, last=None if everything or as_json else _CYCLES_SHOWN, at=at)
     if as_json:
         out_json([view])
         return
     out(*table(list(_figures(view))))
     if view.trend:
-        out("", *_trend(view.trend if everything else view.trend[-_CYCLES_SHOWN:]))
+        out("", *_trend(view.trend))
     elif agent.settings(at=at)["field_minutes"] == "off":
         tell("The field is off; `mindlog config field_minutes 15` turns it on.")
     else:
         tell("The first cycle comes after the agent's first few thoughts.")
-    shown = [agent.show(each, at=at) for each in view.all_anchors] if everything else view.in_view
+    entries = Entries(agent._lineage(at))
+    shown = list(map(entries.at, view.all_anchors)) if everything else view.in_view
     if shown:
         out("", Styled("Anchors" if everything else "Anchors in view", "bold"))
     for anchor in shown:

@@ -1,8 +1,8 @@
 import pytest
+from benchmarks.histories import with_stand_in
 from freezegun import freeze_time
 
 import mindlog
-from benchmarks.histories import with_stand_in
 
 
 @pytest.fixture

@@ -74,14 +74,14 @@ def test_everyday_commands_read_a_bounded_number_of_events(cli, long_history, mo
     from mindlog.adapters.store.lmdb_persistence import LmdbAggregateRecorder
 
     cli.run(1500)
-    select, read = LmdbAggregateRecorder._select, []
+    select, read = LmdbAggregateRecorder.select_sealed, []
 
     def counting(self, *arguments, **options):
         rows = select(self, *arguments, **options)
         read.append(len(rows))
         return rows
 
-    monkeypatch.setattr(LmdbAggregateRecorder, "_select", counting)
+    monkeypatch.setattr(LmdbAggregateRecorder, "select_sealed", counting)
     for command in [
         ("status",),
         ("status", "--at", 3000),
@@ -89,6 +89,7 @@ def test_everyday_commands_read_a_bounded_number_of_events(cli, long_history, mo
         ("log", "--kind", "scaffold.set", "-n", 1),
         ("show", "main"),
         ("say", "Hello"),
+        ("field",),
         ("fork", "4000", "alt"),
         ("run", "--fast", "--ticks", 1),
     ]:

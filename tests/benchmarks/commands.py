@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import count
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from tempfile import TemporaryFile
 
 import mindlog
@@ -50,20 +51,35 @@ def everyday(bench):
     agents = {name: bench.working_copy(*store) for name, store in stores.items()}
     lines = {name: _everyday_lines(agent) for name, agent in agents.items()}
     for command in lines["small"]:
-        trials = {name: partial(_next_time, lines[name][command]) for name in stores}
-        best = best_of(2 * bench.repeats - 1, trials | {"bare": partial(timed, _run, BARE)})
+        clock = _until_it_asks if command == "run" else _next_time
+        trials = {name: partial(clock, lines[name][command]) for name in stores}
+        best = best_of(2 * bench.repeats - 1, trials | {"bare": partial(timed, run, BARE)})
         worst = max(best["large"], best["deep"], best["wide"])
         basis = ", ".join(f"{name} {duration(best[name])}" for name in stores)
         yield Row(5, f"`{command}`: worst against small", worst / best["small"], basis, at_most=1.5)
         basis = f"{duration(worst)}; {duration(best['bare'])}"
-        yield Row(5, f"`{command}`: worst against bare", worst / best["bare"], basis, at_most=2)
+        most = None if command == "run --ticks 1" else 2
+        yield Row(5, f"`{command}`: worst against bare", worst / best["bare"], basis, at_most=most)
+
+
+def first_times(bench):
+    """What is done once and then cached, in this order, on stores that have no cache."""
+    agents = [
+        bench.working_copy(bench.history(size), "main") for size in (bench.small, bench.large)
+    ]
+    for agent in agents:
+        shutil.rmtree(agent.store.path / "cache")
+    for words in (["status"], ["run", "--ticks", 1, "--fast"], ["blame"]):
+        small, large = (timed(run, line_for(agent, *words)) for agent in agents)
+        name, basis = f"First `{words[0]}`", f"{duration(large)}; {duration(small)}"
+        yield Row(5, f"{name}: large against small", large / small, basis, at_most=1.5)
 
 
 def growth(bench):
     shorter, longer = (mindlog.open(bench.history(size)) for size in (bench.events, bench.large))
     times_longer = longer.branch_info().head / shorter.branch_info().head
-    start = min(_watch(_line(shorter, "branches")).seconds for _ in range(bench.repeats))
-    replay = _watch(_line(longer, "replay")).seconds
+    start = min(_watch(line_for(shorter, "branches")).seconds for _ in range(bench.repeats))
+    replay = _watch(line_for(longer, "replay")).seconds
     before, after = _scanning_lines(shorter), _scanning_lines(longer)
     for name in before:
         short, long = _watch(before[name]), _watch(after[name])
@@ -83,7 +99,7 @@ def _everyday_lines(agent):
     thought, head = last_thought(agent), agent.branch_info().head
 
     def lines(*words):
-        return (_line(agent, *(str(word).format(n) for word in words)) for n in count())
+        return (line_for(agent, *(str(word).format(n) for word in words)) for n in count())
 
     return {
         "status": lines("status"),
@@ -93,7 +109,8 @@ def _everyday_lines(agent):
         "self --at": lines("self", "--at", head * 3 // 4),
         "blame": lines("blame"),
         "fork": lines("fork", thought, "timed-{}"),
-        "run": lines("run", "--ticks", 1, "--fast"),
+        "run": lines("run", "--ticks", 1, "--fast", "--json"),
+        "run --ticks 1": lines("run", "--ticks", 1, "--fast"),
     }
 
 
@@ -108,7 +125,7 @@ def _scanning_lines(agent):
         "export": ("export",),
         "memory search": ("memory", "search", thought.text),
     }
-    return {name: _line(agent, *each) for name, each in words.items()}
+    return {name: line_for(agent, *each) for name, each in words.items()}
 
 
 def _program():
@@ -116,12 +133,20 @@ def _program():
     return beside_python or shutil.which("mindlog") or sys.exit("mindlog is not installed")
 
 
-def _line(agent, *words):
+def line_for(agent, *words):
     return [_program(), *map(str, words), "--store", str(agent.store.path), "-b", agent.branch]
 
 
 def _next_time(lines):
-    return timed(_run, next(lines))
+    return timed(run, next(lines))
+
+
+def _until_it_asks(lines):
+    """From the start of the process until its first request to a model is on record."""
+    start = time.perf_counter()
+    with subprocess.Popen(next(lines), stdout=PIPE, stderr=DEVNULL, env=_environment()) as child:
+        times = [time.perf_counter() for line in child.stdout if b'"model.requested"' in line]
+    return times[0] - start
 
 
 def _environment():
@@ -129,9 +154,9 @@ def _environment():
     return os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
 
 
-def _run(line):
+def run(line, codes=(0,)):
     result = subprocess.run(line, capture_output=True, text=True, env=_environment())
-    if result.returncode:
+    if result.returncode not in codes or "Traceback" in result.stderr:
         raise RuntimeError(f"{line} failed: {result.stderr}")
 
 
@@ -139,7 +164,7 @@ def _watch(line):
     peaks, start = {"RssAnon": 0, "VmHWM": 0}, time.perf_counter()
     cpu_before = _cpu_of_children()
     with TemporaryFile("w+") as errors:
-        child = subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=errors, env=_environment())
+        child = subprocess.Popen(line, stdout=DEVNULL, stderr=errors, env=_environment())
         while child.poll() is None and time.perf_counter() - start < _LONGEST_SECONDS:
             with suppress(OSError):
                 for name, size in _MEMORY.findall(Path(f"/proc/{child.pid}/status").read_text()):

@@ -31,6 +31,13 @@ class Bench:
     ticks: int = 400
     repeats: int = 3
     local: str | None = None
+    adopted: Path | None = None
+
+    def adopt(self, store):
+        """A copy of the store's `main` takes the place of the history that the peers get."""
+        export, self.adopted = self.new_path(), self.new_path()
+        mindlog.open(store).export(export)
+        self.events = mindlog.import_export(export, self.adopted)[-1].head
 
     def new_path(self):
         return Path(mkdtemp(dir=self.scratch), "store")
@@ -49,7 +56,7 @@ class Bench:
     def working_copy(self, path, branch):
         """An agent that may be changed. Its script is found even if `kept` has been moved."""
         agent = mindlog.open(self.copy(path), branch)
-        agent.configure({"model": self._script()})
+        agent.configure({"model": self._script(), "embedding_model": "words"})
         return agent
 
     def new_agent(self, path, changes, think=prose.thought):
@@ -58,6 +65,8 @@ class Bench:
 
     def history(self, events):
         """A store of at least so many events, which goes on from the longest shorter one."""
+        if self.adopted and events == self.events:
+            return self.adopted
         path = self.made_once(f"history-{events}", lambda draft: self._live(draft, events))
         mindlog.open(path).status()  # changed code rebuilds the cache, and that is not timed
         return path

@@ -12,7 +12,7 @@ import click
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from benchmarks import commands, in_process, model_time, ticks
+from benchmarks import commands, in_process, model_time, sweep, ticks
 from benchmarks.histories import Bench
 from benchmarks.measuring import print_table
 
@@ -24,6 +24,8 @@ PARTS = {
     "ageing": ticks.ageing,
     "fork": in_process.fork_and_why,
     "commands": commands.everyday,
+    "first": commands.first_times,
+    "sweep": sweep.sweep,
     "growth": commands.growth,
     "prefix": model_time.prefix,
     "inference": model_time.inference,
@@ -47,13 +49,16 @@ def _size(name, least, about):
 @_size("ticks", 10, "Ticks in one growing context.")
 @_size("repeats", 1, "The best of so many counts.")
 @click.option("--keep", type=click.Path(file_okay=False), help="Keep and reuse the stores here.")
+@click.option("--store", type=click.Path(exists=True), help="Your own, in the place of --events.")
 @click.option("--local", metavar="MODEL", help="A local: model, for the share of inference.")
-def main(only, keep, **options):
+def main(only, keep, store, **options):
     chosen = _chosen(only)
     if keep:
         Path(keep).mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="scratch-", dir=keep) as scratch:
         bench = Bench(Path(keep or scratch).resolve(), Path(scratch).resolve(), **options)
+        if store:
+            bench.adopt(store)
         print(_conditions(bench), end="\n\n")
         print_table(row for name in chosen for row in PARTS[name](bench))
 

@@ -34,3 +34,11 @@ def test_a_row_says_whether_its_target_is_met():
     assert str(Row(1, "a", 4.9, "b", at_least=5)) == "| 1 | a | ≥ 5 | 4.9 | **no** | b |"
     assert Row(2, "a", 2, "b", at_most=2).met == "yes"
     assert Row(7, "a", None, "b", at_least=0.9).met == ""
+
+
+def test_a_store_of_ones_own_takes_the_place_of_the_made_history(tmp_path, mindlog_agent):
+    own, bench = mindlog_agent("demo"), Bench(tmp_path, tmp_path)
+    bench.adopt(own.store.path)
+
+    assert bench.lines() == list(own.export_lines())[1:]
+    assert bench.events == own.branch_info().head

@@ -52,6 +52,15 @@ def test_fifteen_anchors_and_two_of_drift(agent):
     assert (view.coherence, view.basin_depth) == (0.882, 2.446)
 
 
+def test_the_last_cycles_are_the_end_of_the_whole_trend(agent):
+    for start, verdict in enumerate(("ANCHOR", "DRIFT", "ANCHOR", "SKIP")):
+        cycle(agent, THOUGHTS[4 * start : 4 * start + 4], verdict, "ANCHOR", verdict, "DRIFT")
+    whole = field(agent).trend
+    assert len(whole) == 4
+    for last in range(6):
+        assert field(agent, last=last).trend == whole[max(4 - last, 0) :]
+
+
 def test_a_new_agent_is_judged_early_and_then_by_the_quarter_hour(agent):
     def take_a_while(entry):
         if entry.kind == "model.requested" and entry.event.role == "thinker":

@@ -6,11 +6,14 @@ from importlib.metadata import version
 from activegraph import Event, Graph, Runtime
 from activegraph.trace.causal import causal_chain
 
+import mindlog
+
 _FILE = "run.sqlite"
 
 
 def stored(bench):
-    name = f"activegraph-{version('activegraph')}-{bench.events}"
+    head = mindlog.open(bench.history(bench.events)).branch_info().hash
+    name = f"activegraph-{version('activegraph')}-{head[:12]}"
     return bench.made_once(name, lambda folder: _append(folder, bench.lines()))
 
 
