@@ -6,7 +6,6 @@ from mindlog.domain.faculty import Faculty, Round, began
 from mindlog.domain.handlers import HANDLERS, invitations
 from mindlog.domain.job import Job
 from mindlog.domain.mind import Mind
-from mindlog.domain.parsing.intents import parse_intents
 from mindlog.domain.prompts import Draft, part
 from mindlog.domain.sentences import finished_length
 from mindlog.events import (
@@ -41,6 +40,8 @@ def find_intent(mind: Mind) -> IntentFound | WorkBegan | None:
     text = thought.text[: finished_length(thought)]
     if mind.setting("intents") == "model":
         return began("extractor", thought.position, Round()) if text.strip() else None
+    from mindlog.domain.parsing.intents import parse_intents
+
     registered = (expect(mind.history, at, HandlerRegistered) for at in actions.external.values())
     extra = tuple((handler.name, handler.cues) for handler in registered)
     peers = tuple(mind.state.peers.received)

@@ -4,9 +4,9 @@ from array import array
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
-from msgspec import Struct
 
 from mindlog.adapters.ranking.words import WordIndex
 from mindlog.adapters.store.cache import fingerprint
@@ -18,57 +18,56 @@ SAVED_EVERY = 1024
 # One copy stays in each era, so that a fork of the distant past has at most an era to read.
 ERA = 65_536
 
-
-class _Cached(Struct):
-    position: int
-    holdings: Holdings
-    words: dict[Among, msgspec.Raw]
-
+T = TypeVar("T", Holdings, WordIndex)
 
 _encode = msgspec.msgpack.Encoder(enc_hook=array.tobytes).encode
 _decode = partial(msgspec.msgpack.decode, dec_hook=lambda _, packed: array("I", packed))
 
 
 class Catalogue:
-    """It has taken every event up to `position`, and was last cached at `saved`."""
+    """Of what entered after `since`. It has taken every event up to `position`."""
 
-    def __init__(self, cached: _Cached) -> None:
-        self.position = self.saved = cached.position
-        self.holdings, self._packed = cached.holdings, cached.words
+    def __init__(self, lineage: Lineage, since: int) -> None:
+        self._lineage, self._since, self.position = lineage, since, lineage.head
         self._words: dict[Among, WordIndex] = {}
+        self._saved, self.holdings = self._recall("holdings", Holdings) or (since, Holdings(since))
+        stops = _stops(lineage, self._saved)
+        for event in events_of(lineage, *HELD, after=self._saved):
+            while stops[-1] < event.position:
+                self._reach(stops.pop())
+            self.holdings.take(event)
+        while stops:
+            self._reach(stops.pop())
 
     def words_of(self, among: Among, text_at: Callable[[int], str]) -> WordIndex:
         if among not in self._words:
-            packed = self._packed.pop(among, None)
-            self._words[among] = _decode(packed, type=WordIndex) if packed else WordIndex()
+            _, self._words[among] = self._recall(among, WordIndex) or (0, WordIndex())
         self._words[among].catch_up(self.holdings.added[among], text_at)
         return self._words[among]
 
-    def save_if_due(self, lineage: Lineage) -> None:
-        position, holdings = self.position, self.holdings
-        if self.saved + SAVED_EVERY <= position <= lineage.head:
-            self.saved, read = position, partial(text_at, lineage)
-            words = {
-                name: msgspec.Raw(_encode(self.words_of(name, read))) for name in holdings.added
-            }
-            payload, era = _encode(_Cached(position, holdings, words)), (position - 1) % ERA
-            lineage.cache.remember(lineage, _name(holdings.since), position, payload, replacing=era)
+    def save_if_due(self) -> None:
+        if self._saved + SAVED_EVERY <= self.position <= self._lineage.head:
+            self._saved = self.position
+            for among in self.holdings.added:
+                self._remember(among, self.words_of(among, partial(text_at, self._lineage)))
+            self._remember("holdings", self.holdings)
 
+    def _reach(self, position: int) -> None:
+        self.position = position
+        self.save_if_due()
 
-def load_catalogue(lineage: Lineage, since: int) -> Catalogue:
-    """At the head of the lineage, with what entered after `since`."""
-    found = lineage.cache.recall(lineage, _name(since), since, lineage.head)
-    cached = _decode(found[1], type=_Cached) if found else _Cached(since, Holdings(since), {})
-    catalogue = Catalogue(cached)
-    stops = _stops(lineage, catalogue.position)
-    for event in events_of(lineage, *HELD, after=catalogue.position):
-        while stops[-1] < event.position:
-            catalogue.position = stops.pop()
-            catalogue.save_if_due(lineage)
-        catalogue.holdings.take(event)
-    for catalogue.position in reversed(stops):
-        catalogue.save_if_due(lineage)
-    return catalogue
+    def _recall(self, part: str, kind: type[T]) -> tuple[int, T] | None:
+        lineage = self._lineage
+        found = lineage.cache.recall(lineage, self._name(part), self._since, self.position)
+        return (found[0], _decode(found[1], type=kind)) if found else None
+
+    def _remember(self, part: str, value: Holdings | WordIndex) -> None:
+        lineage, position, name = self._lineage, self.position, self._name(part)
+        this_era = (position - 1) % ERA
+        lineage.cache.remember(lineage, name, position, _encode(value), replacing=this_era)
+
+    def _name(self, part: str) -> str:
+        return f"catalogue/{_code_fingerprint()}/{self._since}/{part}"
 
 
 def _stops(lineage: Lineage, after: int) -> list[int]:
@@ -78,5 +77,5 @@ def _stops(lineage: Lineage, after: int) -> list[int]:
 
 
 @cache
-def _name(since: int) -> str:
-    return f"catalogue/{fingerprint(Path(__file__).parent.glob('*.py'))}/{since}"
+def _code_fingerprint() -> str:
+    return fingerprint(Path(__file__).parent.glob("*.py"))

@@ -65,11 +65,13 @@ class MeaningIndex:
 
     def catch_up(self, most_new: float, on_progress: Callable[[int], None]) -> bool:
         """Whether nothing is left waiting. `on_progress` is given how much is, after slow work."""
-        while self._waiting():
-            start = len(self._packs) * PACK
-            pack = self._positions[start : start + PACK]
-            key = self._key_of(pack)
-            if key and (whole := self._embeddings.cache.get([key])[0]) is not None:
+        if not self._waiting():
+            return True
+        starts = range(len(self._packs) * PACK, len(self._positions), PACK)
+        packs = [self._positions[start : start + PACK] for start in starts]
+        keys = list(map(self._key_of, packs))
+        for pack, key, whole in zip(packs, keys, self._embeddings.cache.get(keys), strict=True):
+            if whole is not None:
                 self._close(whole.reshape(PACK, -1))
                 continue
             texts = list(map(self._text_at, pack[len(self._loose) :]))

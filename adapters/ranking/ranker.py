@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mindlog.adapters.models.hub import gguf_for, gguf_path
-from mindlog.adapters.ranking.catalogue import Catalogue, load_catalogue
+from mindlog.adapters.ranking.catalogue import Catalogue
 from mindlog.adapters.ranking.needs import WORDS, likely_ranked, method_of
 from mindlog.adapters.store.lineage import Lineage
 from mindlog.domain.mind import Mind
@@ -42,7 +42,7 @@ class Ranker:
     def save(self) -> None:
         """For when the store is no longer locked."""
         if self._catalogue:
-            self._catalogue.save_if_due(self._lineage)
+            self._catalogue.save_if_due()
 
     def answer(self, mind: Mind, query: Query) -> Ranking:
         """The store is locked meanwhile, so this ranks by words rather than do slow work."""
@@ -148,7 +148,7 @@ class Ranker:
 
     def _caught_up(self, mind: Mind) -> Catalogue:
         if self._catalogue is None:
-            self._catalogue = load_catalogue(self._lineage, mind.state.experience.since)
+            self._catalogue = Catalogue(self._lineage, mind.state.experience.since)
         catalogue = self._catalogue
         for position in range(catalogue.position + 1, mind.state.position + 1):
             catalogue.holdings.take(mind.history.event(position))

@@ -9,6 +9,7 @@ from mindlog.cli.figures import counted
 from mindlog.cli.live import printer
 from mindlog.cli.options import common_options, suggest
 from mindlog.cli.terminal import fail, tell
+from mindlog.domain.mind import Mind
 
 
 @click.command("run")
@@ -26,10 +27,12 @@ def command(ticks: int | None, fast: bool, store: str | None, branch: str, as_js
         agent = mindlog.init(store, branch=branch)
         tell(f"There was no store, so {agent.store.address} now holds a new agent.")
     agent.report = tell
-    status, gap = agent.status(), agent.settings()["tick_seconds"]
-    if status.runner != "running":
-        pace = "without sleeping" if fast else f"every {gap} seconds"
-        tell(f"Running {branch} on {status.model}, {pace}. Ctrl-C stops it.")
+    if not agent.store.locks.is_running(branch):
+        lineage = agent.store.lineage(branch)
+        mind = Mind(lineage.state(), lineage)
+        pace = "without sleeping" if fast else f"every {mind.setting('tick_seconds')} seconds"
+        (model,) = mind.models(["thinker"])
+        tell(f"Running {branch} on {model}, {pace}. Ctrl-C stops it.")
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         run = agent.run(ticks, fast=fast, on_event=printer(as_json), only_watches=True)

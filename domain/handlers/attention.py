@@ -3,7 +3,6 @@
 from mindlog.domain.handlers.steps import Handler, brief, brief_text
 from mindlog.domain.job import Job
 from mindlog.domain.mind import Mind
-from mindlog.domain.parsing.arguments import focus_change
 from mindlog.domain.ports import RELATED, Query
 from mindlog.events import AttentionChanged, Event, Ranking
 from mindlog.projections.history import expect
@@ -14,6 +13,8 @@ _MOST_MATERIAL = 2
 
 
 def _focus(job: Job) -> Event | None:
+    from mindlog.domain.parsing.arguments import focus_change
+
     change = focus_change(brief_text(job))
     material = job.rank(
         lambda cause: (

@@ -2,7 +2,6 @@
 
 from mindlog.domain.handlers.steps import Handler, brief_text
 from mindlog.domain.job import Job, Stop
-from mindlog.domain.parsing.arguments import goal_change
 from mindlog.events import GoalChanged
 from mindlog.projections.wording import content_words, likeness
 
@@ -16,6 +15,8 @@ def _goal(job: Job) -> None:
 
 
 def _changed(job: Job) -> GoalChanged:
+    from mindlog.domain.parsing.arguments import goal_change
+
     mind, text = job.mind, brief_text(job)
     change: str = goal_change(text)
     goals = list(mind.state.agenda.goals)

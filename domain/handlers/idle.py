@@ -2,7 +2,6 @@
 
 from mindlog.domain.handlers.steps import Handler, brief_text
 from mindlog.domain.job import Job
-from mindlog.domain.parsing.arguments import wake_after
 from mindlog.events import IdleBegan
 from mindlog.events.refs import DAY, SECOND
 
@@ -15,6 +14,8 @@ def _idle(job: Job) -> None:
 
 
 def _began(job: Job) -> IdleBegan:
+    from mindlog.domain.parsing.arguments import wake_after
+
     now, in_a_row = job.opener.time, job.mind.state.rest.in_a_row + 1
     gap = max(job.mind.number("tick_seconds"), 1)
     backoff = min(gap * 2 ** min(in_a_row, 20), max(LONGEST_BACKOFF_SECONDS, gap))

@@ -2,7 +2,6 @@
 
 from mindlog.domain.handlers.steps import Handler, brief_text, thought_behind
 from mindlog.domain.job import Job, Stop
-from mindlog.domain.parsing.arguments import self_edit
 from mindlog.domain.selfhood import line_like, why_no_room
 from mindlog.events import SelfRevised
 from mindlog.projections.wording import coverage
@@ -15,6 +14,8 @@ def _revise(job: Job) -> None:
 
 
 def _revision(job: Job) -> SelfRevised:
+    from mindlog.domain.parsing.arguments import self_edit
+
     mind, envelope = job.mind, job.envelope(job.opener.origin)
     change, start, end = self_edit(brief_text(job))
     words, sources = brief_text(job)[start:end], (thought_behind(job) or job.opener.cause,)

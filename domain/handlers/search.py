@@ -9,7 +9,6 @@ from mindlog.domain import gate
 from mindlog.domain.handlers.steps import Handler, brief, brief_text, thought_behind
 from mindlog.domain.job import Job
 from mindlog.domain.mind import Mind
-from mindlog.domain.parsing.arguments import subject
 from mindlog.domain.prompts import narrowed
 from mindlog.events import EffectReturned, Event, Span
 from mindlog.projections.history import text_in
@@ -25,6 +24,8 @@ def _search(job: Job) -> EffectReturned:
 
 def topic(job: Job) -> Span:
     """An operator's command is taken as it stands."""
+    from mindlog.domain.parsing.arguments import subject
+
     return narrowed(brief(job), *subject(brief_text(job))) if thought_behind(job) else brief(job)
 
 

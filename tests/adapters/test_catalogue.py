@@ -70,7 +70,8 @@ def test_a_run_keeps_one_copy_for_each_era_and_its_forks_add_none(agent):
     def eras():
         return [(at - 1) // ERA for (at,) in with_the_cache(agent, "SELECT block FROM rows")]
 
-    whole = list(range((agent.branch_info().head - 100) // ERA + 1))
+    parts = 5
+    whole = sorted(parts * list(range((agent.branch_info().head - 100) // ERA + 1)))
     assert sorted(eras()) == whole
     for name in "abc":
         agent.fork("main", name).run(1, fast=True)
