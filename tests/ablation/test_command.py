@@ -52,6 +52,12 @@ def test_the_plan_names_every_model(scripted):
     assert all(name in listed for name in (*names, "claude-test (paid)", "some/embedder"))
 
 
+def test_the_plan_puts_no_price_on_a_paid_model_whose_calls_it_cannot_foresee(scripted):
+    design = (*SMALL, "--given", "model.writer=claude-test", "--dry-run")
+    assert scripted.json(*design)["cost"]["money"] is None
+    assert "at your prices" not in scripted(*design).stdout
+
+
 def test_the_plan_names_no_model_that_goes_unused(scripted):
     plan = scripted.json(*SMALL, "--given", "model.judge=claude-test", "--dry-run")
     assert len(plan["cost"]["models"]) == 1 and plan["embedders"] == []

@@ -32,7 +32,7 @@ class Cost(Struct, frozen=True):
     """Of thoughts, answers and judgements, with no cache and replies of the greatest length.
 
     `models` names every model that may be called, and `paid` the paid ones among them. `money` is
-    None unless those have prices.
+    None unless those have prices, and calls that can be foreseen.
     """
 
     calls: int = 0
@@ -71,10 +71,11 @@ def arm_cost(mind: Mind, design: ExperimentDesigned) -> Cost:
     read = growing * (first + last) // 2 + (ticks - growing) * last
     asked, pairs = last + estimate_tokens(design.text), design.pairs
     models = tuple(mind.models(_LIVING_ROLES))
-    return (
-        _cost(mind, mind.model("thinker"), pairs, ticks, read, ticks * thought)
-        + _cost(mind, mind.model("interview"), pairs, 1, asked, max_tokens(mind, "interview"))
-        + Cost(paid=tuple(model for model in models if backend_of(model).paid), models=models)
+    known = _cost(mind, mind.model("thinker"), pairs, ticks, read, ticks * thought)
+    known += _cost(mind, mind.model("interview"), pairs, 1, asked, max_tokens(mind, "interview"))
+    paid = tuple(model for model in models if backend_of(model).paid)
+    return known + Cost(
+        money=0.0 if set(paid) <= set(known.paid) else None, paid=paid, models=models
     )
 
 
