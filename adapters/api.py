@@ -20,6 +20,7 @@ from mindlog.adapters.trust import trust
 from mindlog.domain import operator
 from mindlog.domain.mind import Mind
 from mindlog.domain.settings.presets import PRESETS
+from mindlog.domain.shipped import missing_defaults
 from mindlog.events import AgentCreated, Event, MindlogError
 from mindlog.events.refs import check_branch_name
 from mindlog.projections.state import State
@@ -72,7 +73,7 @@ def init(
     def stage() -> None:
         for event in (created, *configured):
             journal.stage(event)
-        for default in operator.missing_defaults(journal.mind, shipped, 1):
+        for default in missing_defaults(journal.mind, shipped, 1):
             journal.stage(default)
 
     journal.transact(stage)

@@ -17,6 +17,7 @@ from mindlog.adapters.store.store import Branch
 from mindlog.adapters.trust import trust
 from mindlog.domain import operator
 from mindlog.domain.mind import Mind
+from mindlog.domain.shipped import upgrades
 from mindlog.events import BranchForked, MindlogError, ModelReplied, SettingValue
 from mindlog.events.refs import parse_ref
 from mindlog.projections.entries import Entry
@@ -58,7 +59,7 @@ class Branching(Running):
 
     def upgrade_scaffold(self) -> list[Entry]:
         """Record the defaults that this version ships, except for strings that were edited."""
-        return self._append(lambda mind: operator.upgrades(mind, scaffold_files.defaults()))
+        return self._append(lambda mind: upgrades(mind, scaffold_files.defaults()))
 
     def fork(
         self,

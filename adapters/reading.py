@@ -16,9 +16,10 @@ from mindlog.adapters.scaffold_files import defaults
 from mindlog.adapters.store.journal import root_mind, wall_clock
 from mindlog.adapters.store.lineage import Lineage
 from mindlog.adapters.store.store import Branch, Store
-from mindlog.domain import budget, costs, operator, status
+from mindlog.domain import budget, costs, status
 from mindlog.domain.mind import Mind
 from mindlog.domain.settings import SETTINGS
+from mindlog.domain.shipped import upgrades
 from mindlog.events import ArtifactMade, Link, MindlogError, SettingValue
 from mindlog.events.base import ORIGINS
 from mindlog.events.refs import parse_ref
@@ -98,8 +99,8 @@ class Reader:
     def scaffold_upgrades(self) -> dict[str, str]:
         """The strings that `upgrade_scaffold` would record."""
         lineage = self._lineage(None)
-        upgrades = operator.upgrades(Mind(lineage.state(), lineage), defaults())
-        return {string.name: string.text for string in upgrades}
+        newer = upgrades(Mind(lineage.state(), lineage), defaults())
+        return {string.name: string.text for string in newer}
 
     def log(
         self,

@@ -12,12 +12,13 @@ from mindlog.adapters.post import Post
 from mindlog.adapters.ranking.ranker import Ranker
 from mindlog.adapters.scaffold_files import defaults_lacking
 from mindlog.adapters.store.journal import Journal, root_mind, wall_clock
-from mindlog.domain import budget, operator, pacing
+from mindlog.domain import budget, pacing
 from mindlog.domain.backends import backend_of, template_name
 from mindlog.domain.pacing import Halt
 from mindlog.domain.ports import Query
 from mindlog.domain.rules import RULES, decide
 from mindlog.domain.settings import SETTINGS
+from mindlog.domain.shipped import missing_defaults
 from mindlog.events import (
     ClockTicked,
     EffectRequested,
@@ -275,7 +276,7 @@ class Runner:
         )
         self._claim = journal.stage(claim).position
         lacking = defaults_lacking(journal.lineage, journal.state.configuration.scaffold)
-        for event in (*operator.missing_defaults(journal.mind, lacking, self._claim), *opening):
+        for event in (*missing_defaults(journal.mind, lacking, self._claim), *opening):
             journal.stage(event)
         self._decide()
 

@@ -25,6 +25,7 @@ from mindlog.domain.experiments.ablation.forecast import Cost, Leading
 from mindlog.domain.experiments.ablation.statistics import Interval, detectable
 from mindlog.domain.mind import Mind
 from mindlog.domain.settings import parse_setting
+from mindlog.domain.shipped import missing_defaults
 from mindlog.events import BranchForked, MindlogError, SettingValue
 from mindlog.events.experiments import MAX_PAIRS, Arm, ExperimentDesigned, Scoring
 from mindlog.projections.experiments import CHANGED, CONTROL, PLACEBO, Experiment, experiment_id
@@ -221,7 +222,7 @@ def _journal(agent: Agent, planned: Plan) -> Journal:
 def _stage_design(agent: Agent, journal: Journal, planned: Plan) -> None:
     design, parent = planned.design, journal.lineage.owner(journal.lineage.head)
     forked = _stage_arm(agent, journal, parent, design.seed, planned.given, blank=design.blank)
-    for default in operator.missing_defaults(journal.mind, defaults(), forked):
+    for default in missing_defaults(journal.mind, defaults(), forked):
         journal.stage(default)
     for message in planned.said:
         journal.stage(operator.said(journal.mind, agent.operator, message))

@@ -15,10 +15,10 @@ from mindlog.adapters.mcp_server.tools import Tool
 from mindlog.adapters.runner import DONE, INTERRUPTED, POLL_SECONDS
 from mindlog.adapters.scaffold_files import defaults
 from mindlog.adapters.store.journal import Journal
-from mindlog.domain import operator
 from mindlog.domain.backends import outside_spec
 from mindlog.domain.mind import Mind
 from mindlog.domain.pacing import Halt
+from mindlog.domain.shipped import upgrades
 from mindlog.events import MindlogError
 
 Role = Literal["thinker", "reflector"]
@@ -62,7 +62,7 @@ def _with_its_strings(agent: Agent) -> Mind:
     journal = Journal(agent.store, agent.branch)
 
     def stage() -> None:
-        for string in operator.upgrades(journal.mind, defaults()):
+        for string in upgrades(journal.mind, defaults()):
             if string.name not in journal.state.configuration.scaffold:
                 journal.stage(string)
 
