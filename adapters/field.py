@@ -46,3 +46,7 @@ def field(agent: Reader, *, last: int | None = None, at: Ref | None = None) -> F
         all_anchors=held(lineage, state.experience, "anchors") if last is None else [],
         calibration=entries.at(attractor.calibration) if attractor.calibration else None,
     )
+
+
+def all_anchors(agent: Reader, view: FieldView, at: Ref | None) -> list[Entry]:
+    return list(map(Entries(agent._lineage(at)).at, view.all_anchors))

@@ -67,8 +67,8 @@ class Runner:
     ) -> Halt:
         """With no ticks to take, it carries out what is pending and stops.
 
-        The `opening` events are recorded with the claim. One that `hurries` records the end of a
-        tick and the start of the next together, before its listener has heard of either.
+        The `opening` events are recorded with the claim. A fast run that `hurries` records an
+        instant model's answer and the next tick together, before its listener has heard of either.
         """
         self._ranker.prepare(self._journal.mind, thinks=ticks != 0)
         self._transact(lambda: self._stage_claim(fast, opening))
@@ -127,21 +127,21 @@ class Runner:
             self._start(position)
         answer = self._calls.next_answer(seconds) if open_calls else None
         if answer:
-            self._record(lambda: [answer(self._journal.mind)], self._tick_at_once)
+            hurries = bool(self._hurries_until) and all(map(self._is_instant, open_calls))
+            self._record(lambda: [answer(self._journal.mind)], then_tick=hurries)
         return answer is not None
 
-    def _tick_at_once(self) -> list[Event]:
-        """The next tick, if nothing else would come before it."""
+    def _is_instant(self, position: int) -> bool:
+        """Any other answer cost time or money, so it is stored before anything else is tried."""
+        request = self._journal.event(position)
+        return isinstance(request, ModelRequested) and self._pool[request.model].instant
+
+    def _is_tick_next(self) -> bool:
         mind, state = self._journal.mind, self._journal.state
-        if (
-            state.monologue.turns >= self._hurries_until
-            or state.calls.open
-            or state.spend.exhausted
-        ):
-            return []
-        if self._unloaded() or pacing.halt(mind, outlasts_outages=False) or self._has_mail():
-            return []
-        return self._tick()
+        has_ticks_left = state.monologue.turns < self._hurries_until
+        if not has_ticks_left or state.calls.open or state.spend.exhausted or self._unloaded():
+            return False
+        return not (pacing.halt(mind, outlasts_outages=False) or self._has_mail())
 
     def _has_mail(self) -> bool:
         self._mail = self._mail or self._post.collect(self._journal.mind)
@@ -226,8 +226,8 @@ class Runner:
         limit = budget.daily_limit(root_mind(journal.store, journal.lineage, journal.mind))
         return day, journal.ledger.day(day).tokens, limit
 
-    def _record(self, *stages: Callable[[], Iterable[Event]]) -> None:
-        """One transaction: what was left to decide, then each stage's inputs and what follows."""
+    def _record(self, inputs: Callable[[], Iterable[Event]], *, then_tick: bool = False) -> None:
+        """One transaction: what was left to decide, the inputs, and what follows from them."""
         journal, settled_at = self._journal, self._settled_at
 
         def work() -> None:
@@ -235,11 +235,16 @@ class Runner:
                 raise ClaimLostError(journal.lineage.branch)
             if journal.state.position != settled_at:
                 self._decide()
-            for inputs in stages:
-                if [journal.stage(event) for event in inputs()]:
-                    self._decide()
+            self._take_in(inputs())
+            if then_tick and self._is_tick_next():
+                self._take_in(self._tick())
 
         self._transact(work)
+
+    def _take_in(self, inputs: Iterable[Event]) -> None:
+        for event in inputs:
+            self._journal.stage(event)
+        self._decide()
 
     def _transact(self, work: Callable[[], None]) -> None:
         attempts = 0
@@ -276,9 +281,7 @@ class Runner:
         )
         self._claim = journal.stage(claim).position
         lacking = defaults_lacking(journal.lineage, journal.state.configuration.scaffold)
-        for event in (*missing_defaults(journal.mind, lacking, self._claim), *opening):
-            journal.stage(event)
-        self._decide()
+        self._take_in((*missing_defaults(journal.mind, lacking, self._claim), *opening))
 
     def _stop(self, halt: Halt) -> None:
         causes = (halt.cause,) if halt.cause else ()

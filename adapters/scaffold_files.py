@@ -34,12 +34,12 @@ def defaults() -> dict[str, Default]:
 
 def defaults_lacking(lineage: Lineage, recorded: Collection[str]) -> dict[str, Default]:
     """That none is lacking is cached, since reading them would take a tenth of a run's start."""
-    name = f"has-defaults/{fingerprint(shipped_files())}"
-    if lineage.cache.recall(lineage, name, 0, lineage.head):
+    mark = f"has-defaults/{fingerprint(shipped_files())}"
+    if lineage.cache.recall(lineage, mark, 0, lineage.head):
         return {}
     lacking = {name: default for name, default in defaults().items() if name not in recorded}
     if not lacking:
-        lineage.cache.remember(lineage, name, lineage.head, b"")
+        lineage.cache.remember(lineage, mark, lineage.head, b"")
     return lacking
 
 

@@ -44,12 +44,12 @@ class WordIndex(Struct):
     ) -> Iterator[tuple[float, int]]:
         """The cosine between the sets of words, for at least the best so many."""
         words, sizes = content_words(text), self.sizes
-        postings = [self.postings.get(word, b"") for word in words]
+        postings = [self.postings.get(word, b"") for word in sorted(words)]
         shared = Counter(memoryview(b"".join(postings)).cast("I"))
-        likeliest = sorted([(count * count / sizes[n], n) for n, count in shared.items()])
-        present = (n for _, n in reversed(likeliest) if positions[n] not in absent)
+        likeliest = sorted(shared, key=lambda n: shared[n] ** 2 / sizes[n], reverse=True)
+        present = (number for number in likeliest if positions[number] not in absent)
         is_exact = _FULL not in map(len, postings)
-        for number in islice(present, best if is_exact else best + _SHORTLIST):
+        for number in islice(present, best + _SHORTLIST):
             at = positions[number]
             count = shared[number] if is_exact else len(words & content_words(text_at(at)))
             yield count / sqrt(len(words) * sizes[number]), at

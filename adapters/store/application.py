@@ -1,6 +1,6 @@
 """The `eventsourcing` application: one stream for each branch, one stored event for each line."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from hashlib import sha256
 from typing import Any, NamedTuple, cast
 
@@ -46,20 +46,11 @@ def unsealed(row: bytes) -> tuple[str, bytes]:
     return topic.decode("utf-8", "replace"), state
 
 
-def sound_lines(branch: str, positions: Iterable[int], rows: Iterable[bytes]) -> Iterator[bytes]:
-    for position, row in zip(positions, rows, strict=False):
-        seal, _, line = row.partition(b"\0")
-        if sha256(line).hexdigest()[:SEAL_LENGTH].encode() != seal:
-            raise not_as_stored(branch, position)
-        yield line
-
-
-def sound_line(row: StoredEvent) -> bytes:
-    return next(sound_lines(str(row.originator_id), [row.originator_version], [sealed(row)]))
-
-
-def not_as_stored(branch: str, position: int) -> DamageError:
-    return DamageError(branch, position, "altered", "it is not as it was stored")
+def sound_line(branch: str, position: int, row: bytes) -> bytes:
+    seal, _, line = row.partition(b"\0")
+    if sha256(line).hexdigest()[:SEAL_LENGTH].encode() != seal:
+        raise DamageError(branch, position, "altered", "it is not as it was stored")
+    return line
 
 
 class LineMapper(Mapper[str]):
@@ -68,7 +59,8 @@ class LineMapper(Mapper[str]):
         return stored_line(domain_event.branch, domain_event.position, line, hash_of(line))
 
     def to_domain_event(self, stored_event: StoredEvent) -> Any:
-        return decode(sound_line(stored_event))
+        branch, position = str(stored_event.originator_id), stored_event.originator_version
+        return decode(sound_line(branch, position, sealed(stored_event)))
 
 
 class Log(Application[str]):

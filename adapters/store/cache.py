@@ -37,6 +37,9 @@ class Cache:
         """Cache every whole block, and return the position up to which that goes."""
         return self._caught_up(lineage).position
 
+    def exists(self) -> bool:
+        return self._path.exists()
+
     def keep(self, rows: Sequence[Row]) -> None:
         """Rows that were worked out elsewhere. Any that are lost will be made again."""
         with suppress(UnsoundCacheError):

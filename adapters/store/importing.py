@@ -48,8 +48,11 @@ def import_export(file: IO[bytes], name: str, address: Address) -> list[Imported
         store = Store(address, create=True)
         with store.locks.appending():
             held = {name: _held_up_to(store, own) for name, own in reader.chains.items()}
+            is_fresh = not store.cache.exists()  # or its rows could be of another history
             for batch in _batches(spool):
                 _write(store, reader.chains, held, batch)
+                if is_fresh and (cached := [row for each in batch for row in each.cached]):
+                    store.cache.keep(cached)
     for branch in reader.chains:
         store.cache.catch_up(store.lineage(branch))
     return [
@@ -68,7 +71,11 @@ def _checked(stretches: Iterable[Stretch]) -> Iterator[_Checked]:
         branch, after = events[0].branch, events[0].position - 1
         if not after or type(events[0]) is BranchForked:
             blocks = None if after else Blocks(State(), {})
-        cached = blocks.rows(events, branch, hashes[-1]) if blocks and len(events) == BLOCK else []
+        try:
+            is_whole = len(events) == BLOCK
+            cached = blocks.rows(events, branch, hashes[-1]) if blocks and is_whole else []
+        except OverflowError:  # in a last line, which the next has yet to vouch for
+            blocks, cached = None, []
         rows = list(map(sealed_line, stretch.lines, hashes))
         billed = [event.position for event in events if ledger_day(event) is not None]
         yield _Checked(SealedRun(branch, after, rows), billed, cached)
@@ -125,8 +132,6 @@ def _write(
         raise MindlogError(
             "the store was written to during the import", hint="import again, which completes it"
         ) from None
-    if cached := [row for checked in batch for row in checked.cached]:
-        store.cache.keep(cached)
 
 
 def _root_of(chains: dict[str, Chain], name: str) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from mindlog.adapters.store.application import Log, sound_lines
+from mindlog.adapters.store.application import Log, sound_line
 from mindlog.events import Event, MindlogError
 from mindlog.events.codec import NO_HASH, decode, hash_of, outline_decoder
 from mindlog.projections.history import BrokenReferenceError, index_term
@@ -82,9 +82,8 @@ class Lineage:
     def line(self, position: int) -> bytes:
         if 1 <= position <= self.head:
             owner = self.owner(position)
-            rows = self._log.select_sealed(owner, position - 1, position)
-            for line in sound_lines(owner, (position,), rows):
-                return line
+            for row in self._log.select_sealed(owner, position - 1, position):
+                return sound_line(owner, position, row)
         raise BrokenReferenceError(f"event {position} is missing from {self.branch}")
 
     def hash_at(self, position: int) -> str:
@@ -107,12 +106,11 @@ class Lineage:
         rows, step = self._select(page), -1 if reverse else 1
         if len(rows) != len(page.positions):
             raise self._first_gap(page)
-        return sound_lines(page.branch, page.positions[::step], rows[::step])
+        return map(sound_line, repeat(page.branch), page.positions[::step], rows[::step])
 
-    def rows(self, after: int = 0) -> Iterator[tuple[bytes, bytes, bytes]]:
-        """Each seal, a NUL and the line, as they are stored: sound or not."""
-        rows = chain.from_iterable(map(self._select, self._pages(after, reverse=False)))
-        return map(bytes.partition, rows, repeat(b"\0"))
+    def rows(self, after: int = 0) -> Iterator[bytes]:
+        """Sealed, as they are stored, sound or not."""
+        return chain.from_iterable(map(self._select, self._pages(after, reverse=False)))
 
     def state(self) -> "State":
         """A state of the caller's own, at the head."""

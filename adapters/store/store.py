@@ -7,7 +7,7 @@ import msgspec
 from eventsourcing.persistence import IntegrityError, StoredEvent
 from msgspec import Struct
 
-from mindlog.adapters.store.application import Log, SealedRun, sound_line
+from mindlog.adapters.store.application import Log, SealedRun, sealed, sound_line
 from mindlog.adapters.store.backends import open_backend, store_errors
 from mindlog.adapters.store.cache import Cache
 from mindlog.adapters.store.ledger import Ledger
@@ -76,7 +76,8 @@ class Store:
         return self._last_version(name)
 
     def tip(self, name: str) -> Tip:
-        line = sound_line(self.log.recorder.select_events(name, desc=True, limit=1)[0])
+        (row,) = self.log.recorder.select_events(name, desc=True, limit=1)
+        line = sound_line(name, row.originator_version, sealed(row))
         event = decode(line)
         return Tip(name, event.position, hash_of(line), event.time)
 

@@ -1,12 +1,11 @@
 """Checking every hash chain in a store."""
 
 from collections import deque
-from itertools import tee
-from operator import itemgetter
+from itertools import islice, tee
 
 from msgspec import Struct
 
-from mindlog.adapters.store.application import SEAL_LENGTH, not_as_stored
+from mindlog.adapters.store.application import SEAL_LENGTH, sealed_line, unsealed
 from mindlog.adapters.store.blocks import BLOCK
 from mindlog.adapters.store.lineage import Lineage
 from mindlog.adapters.store.store import Branch, Store
@@ -60,20 +59,29 @@ def _verify_branch(lineage: Lineage, branch: Branch) -> Head:
     if branch.parent:
         parent_hash = _parent_hash(lineage, branch)
         base = Tip(branch.parent, branch.base, parent_hash, lineage.event(branch.base).time)
-    rows, again = tee(lineage.rows(after=branch.base))
-    last = b"".join(row[0] for row in lineage.rows(after=max(lineage.head - 1, branch.base)))
-    lines, seals = map(itemgetter(2), rows), map(itemgetter(0), again)
-    position, line_hash = branch.base, ""
-    for stretch in check_chain(branch.name, base, lines, last.decode("latin-1"), BLOCK):
-        for line_hash, seal in zip(stretch.hashes, seals, strict=False):
-            position += 1
-            if line_hash[:SEAL_LENGTH].encode() != seal:
-                raise not_as_stored(branch.name, position)
-    if position == branch.base:
+    if lineage.head == branch.base:
         raise DamageError(branch.name, branch.base + 1, "missing", "the branch has no events")
+    rows, again = tee(lineage.rows(after=branch.base))
+    lines = (row[SEAL_LENGTH + 1 :] for row in again)
+    last_seal, _ = unsealed(next(lineage.rows(after=lineage.head - 1)))
+    position = branch.base
+    try:
+        for stretch in check_chain(branch.name, base, lines, last_seal, BLOCK):
+            position += len(stretch.lines)
+            if list(map(sealed_line, stretch.lines, stretch.hashes)) != list(islice(rows, BLOCK)):
+                _read(lineage, branch.base, position)
+    except DamageError as error:
+        _read(lineage, branch.base, min(error.position - 1, lineage.head))
+        raise
     if position != lineage.head:
-        deque(lineage.lines(after=branch.base), maxlen=0)  # it names the row that is out of place
-    return Head(position, line_hash)
+        _read(lineage, branch.base, lineage.head)
+    return Head(position, lineage.hash_at(position))
+
+
+def _read(lineage: Lineage, after: int, last: int) -> None:
+    """It raises at the first row that is missing or does not match its seal."""
+    if after < last:
+        deque(lineage.up_to(last).lines(after), maxlen=0)
 
 
 def _parent_hash(lineage: Lineage, branch: Branch) -> str:

@@ -3,13 +3,12 @@ from collections.abc import Iterator
 import click
 
 from mindlog import Agent
-from mindlog.adapters.field import FieldView, field
+from mindlog.adapters.field import FieldView, all_anchors, field
 from mindlog.cli.figures import counted, timestamp
 from mindlog.cli.options import at_option, with_agent
 from mindlog.cli.rendering import block, table
 from mindlog.cli.terminal import Line, Styled, out, out_json, tell
 from mindlog.events.field import FieldCalibrated
-from mindlog.projections.entries import Entries
 from mindlog.projections.field_trend import Cycle
 
 _CYCLES_SHOWN = 12
@@ -33,8 +32,7 @@ def command(agent: Agent, everything: bool, at: str | None, as_json: bool) -> No
         tell("The field is off; `mindlog config field_minutes 15` turns it on.")
     else:
         tell("The first cycle comes after the agent's first few thoughts.")
-    entries = Entries(agent._lineage(at))
-    shown = list(map(entries.at, view.all_anchors)) if everything else view.in_view
+    shown = all_anchors(agent, view, at) if everything else view.in_view
     if shown:
         out("", Styled("Anchors" if everything else "Anchors in view", "bold"))
     for anchor in shown:

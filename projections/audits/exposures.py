@@ -22,6 +22,7 @@ from mindlog.projections.holdings import events_of
 
 MOST_SOURCES = 100
 
+_MOST_MENTIONS = 8
 _FROM_OUTSIDE = frozenset({"scaffold", "operator", "world", "peer", "unknown"})
 _NOT_THE_AGENT = ("gatekeeper", "classifier", "extractor", "judge")
 
@@ -33,7 +34,7 @@ class Exposures:
         claims = list(claimed)
         self._history, self._traits = history, set(map(trait, claims))
         names = sorted({re.escape(claim.cue) for claim in claims if claim.attribute == "name"})
-        self._names = re.compile(rf"\b(?:{'|'.join(names)})\b") if names else None
+        self._names = [re.compile(rf"\b{name}\b") for name in names]
         self._blanks = [fork.position for fork in events_of(history, BranchForked) if fork.blank]
         self._reach = Reach(self._marks_in)
         if claims:
@@ -90,5 +91,6 @@ class Exposures:
 
     def _mentions(self, text: str) -> Iterator[Finding]:
         """A name is carried by any text that has it, as in `How about Vera?`."""
-        mentions = self._names.finditer(text, 0, LONGEST_READ) if self._names else ()
-        return (Finding("name", found[0], *found.span()) for found in islice(mentions, 8))
+        for name in self._names:
+            for found in islice(name.finditer(text, 0, LONGEST_READ), _MOST_MENTIONS):
+                yield Finding("name", found[0], *found.span())

@@ -1,8 +1,10 @@
 import pytest
 from benchmarks.histories import with_stand_in
+from benchmarks.stand_in import StandIn
 from freezegun import freeze_time
 
 import mindlog
+from mindlog.events.codec import decode
 
 
 @pytest.fixture
@@ -48,3 +50,14 @@ def test_what_a_listener_says_of_one_thought_is_heard_by_the_next(new_agent):
     agent.run(2, fast=True, on_event=lambda entry: entry.kind == "thought" and agent.say("Go on."))
     (last,) = agent.log(kinds=["thought"], last=1)
     assert "Go on." in [span.text for span in agent.prompt(last.position).spans]
+
+
+def test_an_answer_that_took_time_is_stored_by_itself(new_agent, monkeypatch):
+    monkeypatch.setattr(StandIn, "instant", False)
+    agent = new_agent("a")
+    insert, kinds = agent.store.insert, []
+    agent.store.insert = lambda rows: (
+        kinds.append([decode(r.state).kind for r in rows]) or insert(rows)
+    )
+    agent.run(3, fast=True)
+    assert [each for each in kinds if "thought" in each] == [["thought"]] * 3

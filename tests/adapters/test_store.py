@@ -109,3 +109,33 @@ def test_the_environment_does_not_configure_the_log(cli, monkeypatch):
     monkeypatch.setenv("CIPHER_KEY", "x")
     cli.init("Hm.")
     assert b'"kind":"agent.created"' in Path(".mindlog/log.mdb").read_bytes()
+
+
+def test_an_import_leaves_the_cache_that_a_replay_would_make(cli, long_history):
+    cli("export", "-o", "out.jsonl")
+    cli("import", "out.jsonl", "--store", "copy")
+    expected = [cli.elsewhere(*view, "--json").stdout for view in VIEWS]
+    assert [cli.elsewhere(*view, "--json", "--store", "copy").stdout for view in VIEWS] == expected
+
+
+def test_an_import_does_not_vouch_for_the_cache_of_a_history_that_was_rolled_back(cli):
+    cli.init("Hm.")
+    shutil.copytree(".mindlog", "backup")
+    shutil.copytree(".mindlog", "other")
+    cli("annotate", 5, "Rolled back.")
+    cli.run(100)
+    cli.run(40, "--store", "other")
+    cli("annotate", 6, "Kept.", "--store", "other")
+    cli.run(100, "--store", "other")
+    cli("export", "-o", "other.jsonl", "--store", "other")
+    shutil.copytree(".mindlog/cache", "backup/cache", dirs_exist_ok=True)
+    cli("import", "other.jsonl", "--store", "backup")
+    assert cli.lines("log", "--store", "backup") == cli.lines("log", "--store", "other")
+
+
+def test_an_absurd_number_at_the_end_of_a_block_is_named_as_damage(cli, long_history):
+    lines = list(mindlog.open().export_lines())
+    at = next(at for at in range(BLOCK, len(lines), BLOCK) if b'"turn":' in lines[at])
+    lines[at] = lines[at].replace(b'"turn":', b'"turn":99999999999999999999')
+    Path("bad.jsonl").write_bytes(b"\n".join(lines))
+    assert f"main@{at} is altered" in cli("import", "bad.jsonl", "--store", "new", code=1).stderr

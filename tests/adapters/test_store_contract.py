@@ -148,3 +148,11 @@ def test_damage_in_the_middle_gives_no_wrong_answer(cli, agent, store, problem):
     assert f"{at} is {problem}" in cli("status", "--store", store, code=1).stderr
     cli("export", "--at", at - 1, "-o", "sound.jsonl", "--store", store)
     assert mindlog.verify_export("sound.jsonl").events == at - 1
+
+
+@pytest.mark.parametrize("then", [lambda row: row + b" ", lambda _: None, lambda row: row[:-1]])
+def test_of_two_damaged_events_verify_names_the_first(agent, then):
+    set_row(agent.store, "main", 30, lambda row: row.replace(b'"actor":"', b'"actor":"x'))
+    set_row(agent.store, "main", 31, then)
+    with pytest.raises(mindlog.DamageError, match="main@30 is altered"):
+        agent.verify()

@@ -53,3 +53,11 @@ def test_what_came_later_or_before_a_blank_slate_is_no_exposure(agent):
 def test_the_history_is_not_read_unless_a_line_claims_something(agent, monkeypatch):
     monkeypatch.delattr(Exposures, "_read")
     assert not blamed(agent, "I love tides and moths.").claims
+
+
+def test_a_name_that_is_said_often_hides_no_other(agent):
+    said = agent.say("Nora, " * 8 + "or perhaps Vera?")
+    agent.think("I want to remember that my name is Vera.")
+    agent.think("I want to remember that the river is cold and my name is Nora.")
+    found = [(e.source, e.cue) for line in agent.blame(memories=True) for e in line.exposures]
+    assert found == [(said.position, "Vera"), (said.position, "Nora")]

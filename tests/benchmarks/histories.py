@@ -120,8 +120,8 @@ class Bench:
         return f"script:{path}"
 
 
-def think_for(agent, ticks):
-    run = agent.run(ticks, fast=True)
+def think_for(agent, ticks, on_event=None):
+    run = agent.run(ticks, fast=True, on_event=on_event)
     if run.reason != "done":
         raise RuntimeError(f"the run stopped early: {run.reason} {run.text}")
 

@@ -55,6 +55,7 @@ def tick(bench):
     from benchmarks.peers import on_langgraph
 
     ours = {name: partial(mindlog_trial, bench, changes) for name, changes in MINDS.items()}
+    ours["monologue, two commits"] = partial(ours["monologue alone"], on_event=lambda _: None)
     theirs = {
         name: partial(_langgraph_trial, bench, partial(on_langgraph.loop, state=state))
         for name, state in on_langgraph.STATES.items()
@@ -82,11 +83,11 @@ def ageing(bench):
     yield Row(3, "Tick, all faculties: CPU at large against small", old / young, basis)
 
 
-def mindlog_trial(bench, changes):
+def mindlog_trial(bench, changes, on_event=None):
     path, thinker = bench.new_path(), Thinker(bench.ticks)
     agent = bench.new_agent(path, changes, thinker)
     before = _bytes_in(path)
-    think_for(agent, bench.ticks)
+    think_for(agent, bench.ticks, on_event)
     disk = (_bytes_in(path) - before) / bench.ticks
     return Trial(Cost.of(thinker.times), disk, Cost.of(list(_bytes_by_thought(agent))))
 
