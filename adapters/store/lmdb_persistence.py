@@ -34,7 +34,6 @@ from mindlog.adapters.store.lmdb_files import Database, open_database, translate
 _BEYOND_ANY = (2**63).to_bytes(8)
 _UUID_MARK = b"\xff"  # no UTF-8 text holds this byte
 _POLL_SECONDS = 0.02
-_VALUE = itemgetter(1)
 
 
 def _stream_prefix(originator_id: UUID | str) -> bytes:
@@ -96,12 +95,14 @@ class LmdbAggregateRecorder(LmdbRecorder, AggregateRecorder):
 
     def select_sealed(self, stream: str, gt: int, lte: int) -> list[bytes]:
         """The values alone: making a `StoredEvent` of each would take a fifth of a replay."""
-        if lte == gt + 1:
-            with translated_errors, self.database.env.begin(self._table) as txn:
-                value = txn.get(_stream_prefix(stream) + lte.to_bytes(8))
-            values = [] if value is None else [value]
-        else:
-            values = list(map(_VALUE, self._select(stream, gt, lte, False, lte - gt)))
+        prefix = _stream_prefix(stream)
+        with translated_errors, self.database.env.begin() as txn:
+            cursor = txn.cursor(self._table)
+            cursor.set_range(prefix + (gt + 1).to_bytes(8))
+            values = list(islice(cursor.iternext(keys=False), lte - gt))
+            is_whole = cursor.key() == prefix + lte.to_bytes(8) and len(values) == lte - gt
+        if not is_whole:
+            values = [value for _, value in self._select(stream, gt, lte, False, None)]
         self.database.count_read(sum(map(len, values)))
         return values
 
