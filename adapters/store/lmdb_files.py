@@ -14,6 +14,7 @@ from mindlog.adapters.store.errors import FOLDER_HINT, StoreError
 _MAP_BYTES = 2**40
 _READERS = 1024
 _RESIDENT_BYTES = 32 * 2**20
+_BYTES_AROUND_A_READ = 16 * 2**10  # the system maps neighbouring pages too
 _LOCK_FILE_BYTES = 64 * (_READERS + 2)
 _TABLES = (b"events", b"notifications", b"snapshots", b"tracking")
 
@@ -43,7 +44,7 @@ class Database:
 
     def count_read(self, size: int) -> None:
         """Pages that were read stay in the resident set, so a long scan would grow it for ever."""
-        self._read += size
+        self._read += size + _BYTES_AROUND_A_READ
         if self._read > _RESIDENT_BYTES:
             from mindlog.adapters.store.resident_set import release_pages
 
