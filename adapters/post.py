@@ -36,13 +36,10 @@ class Post:
         after = self._looked_to.get(peer, received)
         if self._store.head(peer) <= after:
             return
-        lineage, new = self._store.lineage(peer), []
+        lineage = self._store.lineage(peer)
         self._looked_to[peer] = lineage.head
-        for mail in events_of(lineage, MailSent, reverse=True):
-            if mail.position <= after:
-                break
-            new += [mail] if mail.to == self._branch else []
-        for mail in reversed(new):
+        sent = events_of(lineage, MailSent, after=after)
+        for mail in [mail for mail in sent if mail.to == self._branch]:
             yield MailReceived(
                 origin="peer",
                 actor=peer,

@@ -291,8 +291,7 @@ class Runner:
 
         def work() -> None:
             if self._journal.state.claim.position == self._claim:
-                self._journal.stage(stopped)
-                self._decide()
+                self._take_in([stopped])
 
         if halt.reason in ("interrupted", "error"):  # it may have struck in mid-transaction
             self._journal.reload()

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import takewhile
 
 from msgspec import Struct
 
@@ -59,9 +58,8 @@ class Stretch(Struct, frozen=True):
 def goals(entries: Entries, state: State, *, everything: bool) -> list[Goal]:
     open_goals = state.agenda.goals
     earliest = 0 if everything else min(open_goals, default=state.position + 1)
-    newest_first = events_of(entries.history, events.GoalChanged, reverse=True)
     changes: dict[int, list[Entry]] = {}
-    for change in reversed(list(takewhile(lambda c: c.position >= earliest, newest_first))):
+    for change in events_of(entries.history, events.GoalChanged, after=max(earliest - 1, 0)):
         if change.goal in open_goals or (everything and state.experience.has(change.goal)):
             changes.setdefault(change.goal, []).append(entries.at(change.position))
     ends = {"complete": "complete", "drop": "dropped"}

@@ -1,7 +1,7 @@
 """The tools that only read, which both roles have."""
 
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -100,7 +100,6 @@ class Queries:
 def thoughts_after(lineage: Lineage, after: int) -> Iterator[Thought]:
     """Those that the branch has lived, newest first."""
     experience = lineage.state().experience
-    newest_first = events_of(lineage, Thought, reverse=True)
-    for thought in takewhile(lambda each: each.position > after, newest_first):
+    for thought in events_of(lineage, Thought, after=after, reverse=True):
         if experience.has(thought.position) and thought.text.strip():
             yield thought

@@ -25,14 +25,6 @@ class SealedRun(NamedTuple):
     rows: list[bytes]
 
 
-def stored_line(branch: str, position: int, line: bytes, line_hash: str) -> StoredEvent:
-    """The line names its own kind, so the topic holds a seal: the start of its hash.
-
-    No later event vouches for a branch's last one; the seal shows whether it was damaged.
-    """
-    return StoredEvent(branch, position, line_hash[:SEAL_LENGTH], line)
-
-
 def sealed(row: StoredEvent) -> bytes:
     return row.topic.encode() + b"\0" + row.state
 
@@ -55,8 +47,13 @@ def sound_line(branch: str, position: int, row: bytes) -> bytes:
 
 class LineMapper(Mapper[str]):
     def to_stored_event(self, domain_event: Any) -> StoredEvent:
+        """The line names its own kind, so the topic holds a seal: the start of its hash.
+
+        No later event vouches for a branch's last one; the seal shows whether it was damaged.
+        """
         line = encode(domain_event)
-        return stored_line(domain_event.branch, domain_event.position, line, hash_of(line))
+        seal = hash_of(line)[:SEAL_LENGTH]
+        return StoredEvent(domain_event.branch, domain_event.position, seal, line)
 
     def to_domain_event(self, stored_event: StoredEvent) -> Any:
         branch, position = str(stored_event.originator_id), stored_event.originator_version

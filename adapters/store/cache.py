@@ -194,7 +194,7 @@ class Cache:
 def _code_fingerprint() -> str:
     blocks = Path(__file__).with_name("blocks.py")
     folded = (Path(package.__path__[0]).glob("*.py") for package in (events, projections))
-    return fingerprint([blocks, *chain.from_iterable(folded)])
+    return fingerprint([Path(__file__), blocks, *chain.from_iterable(folded)])
 
 
 def fingerprint(modules: Iterable[Path]) -> str:
