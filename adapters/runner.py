@@ -1,24 +1,19 @@
-"""The runner: it records inputs, appends what the domain decides, and only then acts."""
+"""The runner: it ticks, and starts each call once its request is on record."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from math import inf
 
 from mindlog.adapters.calls import CallsInFlight
+from mindlog.adapters.deciding import ClaimLostError, Decider
 from mindlog.adapters.effects.call import EffectCall
 from mindlog.adapters.models.pool import Pool
 from mindlog.adapters.post import Post
-from mindlog.adapters.ranking.ranker import Ranker
-from mindlog.adapters.scaffold_files import defaults_lacking
-from mindlog.adapters.store.journal import Journal, root_mind, wall_clock
+from mindlog.adapters.store.journal import Journal, wall_clock
 from mindlog.domain import budget, pacing
 from mindlog.domain.backends import backend_of, template_name
 from mindlog.domain.pacing import Halt
-from mindlog.domain.ports import Query
-from mindlog.domain.rules import RULES, decide
 from mindlog.domain.settings import SETTINGS
-from mindlog.domain.shipped import missing_defaults
 from mindlog.events import (
     ClockTicked,
     EffectRequested,
@@ -26,11 +21,9 @@ from mindlog.events import (
     MindlogError,
     ModelLoaded,
     ModelRequested,
-    RunnerClaimed,
-    RunnerStopped,
     ScaffoldSet,
 )
-from mindlog.events.refs import DAY, SECOND
+from mindlog.events.refs import SECOND
 from mindlog.projections.history import expect, text_in
 
 POLL_SECONDS = 0.1
@@ -45,20 +38,14 @@ OUT_OF_BUDGET = Halt(
 )
 
 
-class ClaimLostError(MindlogError):
-    def __init__(self, branch: str) -> None:
-        super().__init__(f"another runner has taken {branch} over", hint="leave it to that one")
-
-
-class Runner:
+class Runner(Decider):
     """Needs the branch's runner lock. `roles` are those whose models it loads."""
 
     def __init__(self, journal: Journal, pool: Pool, roles: Sequence[str]) -> None:
-        self._journal, self._pool, self._roles = journal, pool, roles
+        super().__init__(journal, pool.report)
+        self._pool, self._roles = pool, roles
         self._calls = CallsInFlight()
         self._post = Post(journal.store, journal.lineage.branch)
-        self._ranker = Ranker(journal.lineage, journal.store.path, pool.report)
-        self._claim = self._settled_at = 0
         self._mail: list[Event] = []
         self._hurries_until: float = 0
 
@@ -128,7 +115,9 @@ class Runner:
         answer = self._calls.next_answer(seconds) if open_calls else None
         if answer:
             hurries = bool(self._hurries_until) and all(map(self._is_instant, open_calls))
-            self._record(lambda: [answer(self._journal.mind)], then_tick=hurries)
+            self._record(
+                lambda: [answer(self._journal.mind)], self._tick_if_next if hurries else list
+            )
         return answer is not None
 
     def _is_instant(self, position: int) -> bool:
@@ -136,12 +125,12 @@ class Runner:
         request = self._journal.event(position)
         return isinstance(request, ModelRequested) and self._pool[request.model].instant
 
-    def _is_tick_next(self) -> bool:
+    def _tick_if_next(self) -> list[Event]:
         mind, state = self._journal.mind, self._journal.state
         has_ticks_left = state.monologue.turns < self._hurries_until
         if not has_ticks_left or state.calls.open or state.spend.exhausted or self._unloaded():
-            return False
-        return not (pacing.halt(mind, outlasts_outages=False) or self._has_mail())
+            return []
+        return [] if pacing.halt(mind, outlasts_outages=False) or self._has_mail() else self._tick()
 
     def _has_mail(self) -> bool:
         self._mail = self._mail or self._post.collect(self._journal.mind)
@@ -219,87 +208,3 @@ class Runner:
     def _renew_budget(self) -> bool:
         self._record(lambda: filter(None, [budget.renewal(self._journal.mind, *self._balance())]))
         return not self._journal.state.spend.exhausted
-
-    def _balance(self) -> tuple[int, int, int | None]:
-        """Today by the wall clock, what all the agent's branches have spent in it, their limit."""
-        day, journal = wall_clock() // DAY, self._journal
-        limit = budget.daily_limit(root_mind(journal.store, journal.lineage, journal.mind))
-        return day, journal.ledger.day(day).tokens, limit
-
-    def _record(self, inputs: Callable[[], Iterable[Event]], *, then_tick: bool = False) -> None:
-        """One transaction: what was left to decide, the inputs, and what follows from them."""
-        journal, settled_at = self._journal, self._settled_at
-
-        def work() -> None:
-            if journal.state.claim.position != self._claim:
-                raise ClaimLostError(journal.lineage.branch)
-            if journal.state.position != settled_at:
-                self._decide()
-            self._take_in(inputs())
-            if then_tick and self._is_tick_next():
-                self._take_in(self._tick())
-
-        self._transact(work)
-
-    def _take_in(self, inputs: Iterable[Event]) -> None:
-        for event in inputs:
-            self._journal.stage(event)
-        self._decide()
-
-    def _transact(self, work: Callable[[], None]) -> None:
-        attempts = 0
-
-        def attempt() -> None:
-            nonlocal attempts
-            if (attempts := attempts + 1) > 1:
-                self._ranker.forget()
-            work()
-            self._settled_at = self._journal.state.position
-
-        try:
-            self._journal.transact(attempt)
-        except BaseException:
-            self._ranker.forget()
-            self._settled_at = 0
-            raise
-        self._ranker.save()
-
-    def _decide(self) -> None:
-        journal, mind = self._journal, self._journal.mind
-        while step := decide(mind):
-            if isinstance(step, Query):
-                journal.stage(self._ranker.answer(mind, step))
-            elif isinstance(step, ModelRequested) and budget.needs_grant(mind, step):
-                journal.stage(budget.reserve(step, *self._balance()))
-            else:
-                journal.stage(step)
-
-    def _stage_claim(self, fast: bool, opening: Sequence[Event], thinker: str = "") -> None:
-        journal = self._journal
-        claim = RunnerClaimed(
-            origin="runtime", actor="runner", causes=(), rules=RULES, fast=fast, thinker=thinker
-        )
-        self._claim = journal.stage(claim).position
-        lacking = defaults_lacking(journal.lineage, journal.state.configuration.scaffold)
-        self._take_in((*missing_defaults(journal.mind, lacking, self._claim), *opening))
-
-    def _stop(self, halt: Halt) -> None:
-        causes = (halt.cause,) if halt.cause else ()
-        stopped = RunnerStopped(
-            origin="runtime", actor="runner", causes=causes, reason=halt.reason, text=halt.text
-        )
-
-        def work() -> None:
-            if self._journal.state.claim.position == self._claim:
-                self._take_in([stopped])
-
-        if halt.reason in ("interrupted", "error"):  # it may have struck in mid-transaction
-            self._journal.reload()
-            self._ranker.forget()
-        self._transact(work)
-
-    def _stop_after_error(self, halt: Halt) -> None:
-        """The error may be the store's or the listener's own, and must not be hidden by another."""
-        self._journal.listener = None
-        with suppress(Exception):
-            self._stop(halt)

@@ -1,58 +1,34 @@
-"""Designing an experiment, and recording the design and its arms before any trial."""
+"""Designing an experiment: checking what was asked for, and forecasting it."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from datetime import timedelta
 from itertools import count
-from typing import TypeVar
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from mindlog.adapters.ablation.records import experiment, id_for
+from mindlog.adapters.ablation.records import id_for
+from mindlog.adapters.ablation.staging import Plan, rehearsed
 from mindlog.adapters.ablation.watch import check_cap
 from mindlog.adapters.agent import Agent
 from mindlog.adapters.branching import Changes, chosen_seed
 from mindlog.adapters.ranking.needs import WORDS, method_of
 from mindlog.adapters.reading import Ref
 from mindlog.adapters.scaffold_files import defaults
-from mindlog.adapters.store.journal import Journal
-from mindlog.adapters.store.store import Branch
-from mindlog.adapters.trust import check_trusted, trust
 from mindlog.domain import operator
 from mindlog.domain.experiments.ablation import forecast, judge
 from mindlog.domain.experiments.ablation.forecast import Cost, Leading
-from mindlog.domain.experiments.ablation.statistics import Interval, detectable
+from mindlog.domain.experiments.ablation.statistics import detectable
 from mindlog.domain.mind import Mind
 from mindlog.domain.settings import parse_setting
-from mindlog.domain.shipped import missing_defaults
-from mindlog.events import BranchForked, MindlogError, SettingValue
+from mindlog.events import MindlogError, SettingValue
 from mindlog.events.experiments import MAX_PAIRS, Arm, ExperimentDesigned, Scoring
-from mindlog.projections.experiments import CHANGED, CONTROL, PLACEBO, Experiment, experiment_id
-
-T = TypeVar("T")
+from mindlog.projections.experiments import CHANGED, CONTROL, PLACEBO, experiment_id
 
 CAP_MARGIN = 2
 """The forecast leaves out the timed faculties and the handlers."""
 
 _MOST_TICKS = 10**6
 _LONGEST_SPAN = timedelta(days=3650)
-
-
-class Plan(Struct, frozen=True):
-    """An experiment of which nothing is written yet. `given` and `said` go to every arm.
-
-    `embedders` are the models that the trials rank by.
-    """
-
-    id: str
-    design: ExperimentDesigned
-    given: Arm
-    said: tuple[str, ...]
-    cost: Cost = Cost()
-    detectable: Interval | None = None
-    leading: tuple[Leading, ...] = ()
-    embedders: tuple[str, ...] = ()
 
 
 def plan(
@@ -113,23 +89,6 @@ def plan(
     return _forecast(agent, replace(draft, design=replace(design, arms=tuple(arms))), cap)
 
 
-def begin(agent: Agent, planned: Plan) -> Experiment:
-    """Record the design on a branch of its own."""
-    journal = _journal(agent, planned)
-    journal.transact(lambda: _stage_design(agent, journal, planned))
-    for arm in (planned.given, *planned.design.arms):
-        trust(agent.store.path, arm.changes)
-    return experiment(agent, planned.id)
-
-
-def make_arm(agent: Agent, found: Experiment, arm: Arm) -> None:
-    name = found.branch(arm.name)
-    if not agent.store.branch(name):
-        check_trusted(agent.store.path, found.id, arm.changes)
-        journal = Journal(agent.store, Branch(name, found.id, found.design.position))
-        journal.transact(lambda: _stage_arm(agent, journal, found.id, found.design.seed, arm))
-
-
 def _forecast(agent: Agent, draft: Plan, cap: int | None) -> Plan:
     design = draft.design
 
@@ -144,9 +103,9 @@ def _forecast(agent: Agent, draft: Plan, cap: int | None) -> Plan:
             operator.configured(mind, agent.operator, judging, defaults(), is_fork=True)
         return forecast.judging_cost(mind, design, design.scoring)
 
-    by_arm = [_rehearsed(agent, draft, arm, of_arm) for arm in design.arms]
+    by_arm = [rehearsed(agent, draft, arm, of_arm) for arm in design.arms]
     of_trials = sum((cost for cost, _, _ in by_arm), Cost())
-    cost = of_trials + _rehearsed(agent, draft, Arm(CONTROL), of_judge)
+    cost = of_trials + rehearsed(agent, draft, Arm(CONTROL), of_judge)
     if cap is None:
         cap = CAP_MARGIN * cost.tokens if cost.paid else 0
     return replace(
@@ -160,7 +119,7 @@ def _forecast(agent: Agent, draft: Plan, cap: int | None) -> Plan:
 
 
 def _reworded(agent: Agent, draft: Plan) -> dict[str, SettingValue]:
-    rewritten = _rehearsed(agent, draft, Arm(CONTROL), forecast.neutralised)
+    rewritten = rehearsed(agent, draft, Arm(CONTROL), forecast.neutralised)
     if not rewritten:
         raise MindlogError(
             "no scaffold string gives the agent an attribute, so there is nothing to neutralise",
@@ -176,7 +135,7 @@ def _check_differs(agent: Agent, draft: Plan, arm: Arm, reworded: dict[str, Sett
     changes = reworded | arm.changes
 
     def values(made: dict[str, SettingValue]) -> dict[str, SettingValue]:
-        return _rehearsed(
+        return rehearsed(
             agent,
             draft,
             Arm(arm.name, made),
@@ -193,64 +152,6 @@ def _check_differs(agent: Agent, draft: Plan, arm: Arm, reworded: dict[str, Sett
                 hint="give another value or leave it out; "
                 "with no change at all, `ablate` shows what chance alone gives",
             )
-
-
-class _Rehearsed(Exception):
-    """Ends a transaction with nothing stored."""
-
-
-def _rehearsed(agent: Agent, draft: Plan, arm: Arm, look: Callable[[Mind], T]) -> T:
-    """Look at the mind that an arm would have. Whatever would be refused is refused now."""
-    journal, seen = _journal(agent, draft), list[T]()
-
-    def stage() -> None:
-        _stage_design(agent, journal, draft)
-        _stage_arm(agent, journal, draft.id, draft.design.seed, arm)
-        seen.append(look(journal.mind))
-        raise _Rehearsed
-
-    with suppress(_Rehearsed):
-        journal.transact(stage)
-    return seen[0]
-
-
-def _journal(agent: Agent, planned: Plan) -> Journal:
-    lineage = agent._lineage(planned.design.source)
-    return Journal(agent.store, Branch(planned.id, lineage.owner(lineage.head), lineage.head))
-
-
-def _stage_design(agent: Agent, journal: Journal, planned: Plan) -> None:
-    design, parent = planned.design, journal.lineage.owner(journal.lineage.head)
-    forked = _stage_arm(agent, journal, parent, design.seed, planned.given, blank=design.blank)
-    for default in missing_defaults(journal.mind, defaults(), forked):
-        journal.stage(default)
-    for message in planned.said:
-        journal.stage(operator.said(journal.mind, agent.operator, message))
-    operator.asked(journal.mind, agent.operator, design.text)
-    journal.stage(design)
-
-
-def _stage_arm(
-    agent: Agent, journal: Journal, parent: str, seed: int, arm: Arm, *, blank: bool = False
-) -> int:
-    actor = agent.operator
-    forked = BranchForked(
-        origin="operator",
-        actor=actor,
-        causes=(),
-        parent=parent,
-        seed=seed,
-        blank=blank,
-        withheld=arm.withheld,
-    )
-    position = journal.stage(forked).position
-    for event in operator.configured(
-        journal.mind, actor, arm.changes, defaults(), is_fork=True, causes=(position,)
-    ):
-        journal.stage(event)
-    for line in arm.lines:
-        journal.stage(operator.seeded_line(journal.mind, actor, line))
-    return position
 
 
 def _checked(agent: Agent, changes: Changes | None) -> dict[str, SettingValue]:

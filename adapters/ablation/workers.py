@@ -6,9 +6,9 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from threading import Lock
 
-from mindlog.adapters.ablation.planning import Plan, begin, make_arm
 from mindlog.adapters.ablation.records import ending, experiment, mind_of
 from mindlog.adapters.ablation.scoring import record_result
+from mindlog.adapters.ablation.staging import Plan, begin, make_arm
 from mindlog.adapters.ablation.trials import run_trial
 from mindlog.adapters.ablation.watch import Watch, claimed, in_turn, set_cap
 from mindlog.adapters.agent import Agent

@@ -8,7 +8,7 @@ import psycopg
 import pytest
 
 import mindlog
-from mindlog.adapters.runner import ClaimLostError
+from mindlog.adapters.deciding import ClaimLostError
 from mindlog.adapters.store import postgres_session
 from mindlog.adapters.store.postgres import PostgresRecorder
 from support.commands import QUIET, script
