@@ -145,7 +145,7 @@ def _invitation(draft: PromptBuilder) -> Spans:
         names = (f"invite.{handler}" for handler in available(mind))
         invites = [name for name in names if name in scaffold and draft.lines_of(name)]
         if invites:
-            return draft.drawn_line(invites[mind.draw("invite", "thinker") % len(invites)])
+            return draft.drawn_cue(invites[mind.draw("invite", "thinker") % len(invites)])
     return []
 
 
@@ -154,5 +154,5 @@ def _cue(draft: PromptBuilder, time: int) -> Spans:
     mind = draft.mind
     valence = mind.state.affect.at(time) if mind.setting("affect") else 0
     if mind.chance("affect", "thinker", abs(valence) * mind.number("affect_bias")):
-        return draft.drawn_line("affect.low_cues" if valence < 0 else "affect.high_cues")
-    return draft.drawn_line("monologue.cues")
+        return draft.drawn_cue("affect.low_cues" if valence < 0 else "affect.high_cues")
+    return draft.drawn_cue("monologue.cues")

@@ -22,6 +22,7 @@ from mindlog.projections.text.placeholders import pieces
 Spans = Sequence[Span]
 
 _TOKENS_PER_PART = 6
+_LATER = "[later] "
 # Without these, small models repeat most of what they have already said.
 _AGAINST_LOOPING: Sampling = {"min_p": 0.05, "dry_multiplier": 0.8, "dry_penalty_last_n": 2048}
 _ONE_PARAGRAPH: Sampling = {"stop": ("\n\n",)}
@@ -69,8 +70,14 @@ class PromptBuilder:
         string = self.mind.scaffold(name)
         return [[Span(string.position, "text", *line)] for line in line_ranges(string.text)]
 
-    def drawn_line(self, name: str) -> Spans:
-        lines = self.lines_of(name)
+    def drawn_cue(self, name: str) -> Spans:
+        """Return one line of the string. A line marked `[later]` never opens a context."""
+        lines = list[Spans]()
+        for (line,) in self.lines_of(name):
+            if not self._text(line).startswith(_LATER):
+                lines.append([line])
+            elif self.mind.state.monologue.context.thought:
+                lines.append([narrowed(line, len(_LATER), line.end - line.start)])
         return lines[self.mind.draw(name, self.role) % len(lines)] if lines else []
 
     def quoted(self, position: int, share: float, at_most: int) -> Spans:

@@ -44,6 +44,17 @@ def held_part(mind: DecisionContext, thread: Thread) -> tuple[Part | None, int]:
     return giver.parts[last.held - giver.keep], last.length - last.volatile - last.held
 
 
+def lately_shown(mind: DecisionContext, thread: Thread, turns: int) -> set[int]:
+    """Return the events that the context's last turns quoted, with the replies to those turns."""
+    shown, position = {thread.reply}, thread.reply and mind.history.event(thread.reply).cause
+    for _ in range(turns):
+        if position:
+            request = expect(mind.history, position, ModelRequested)
+            shown.update(span.position for each in request.parts for span in each.spans)
+            position = request.extends
+    return shown
+
+
 def continuation(
     draft: PromptBuilder,
     thread: Thread,

@@ -7,12 +7,15 @@ from mindlog.domain.calls.model_spec import LOCAL, backend_of
 from mindlog.domain.engine.context import DecisionContext
 from mindlog.domain.engine.pacing import is_consolidation_overdue
 from mindlog.domain.faculties.field import cycle
+from mindlog.domain.faculties.memory.recall import unheard_message
 from mindlog.domain.prompts.builder import PromptBuilder, Spans, part
+from mindlog.domain.prompts.growing_context import lately_shown, thinkers_thread
 from mindlog.domain.prompts.identity_sections import chronicle, self_document
 from mindlog.events import AttentionChanged, Part, Ranking
 from mindlog.projections.log.history import expect
 
 _PASSING = ("recalled", "chronicle")
+_TURNS_IN_MIND = 12
 
 
 def current_state(draft: PromptBuilder, time: int) -> Spans:
@@ -40,23 +43,42 @@ def _sections(draft: PromptBuilder, time: int) -> dict[str, Spans]:
     mind, monologue = draft.mind, draft.mind.state.monologue
     is_overdue = is_consolidation_overdue(mind, time)
     document = self_document(draft)
-    # Recalling a line of the self-document would have it read again, which holding is to avoid.
-    is_held = holds_state(mind) and "self_document" in str(mind.setting("state_sections"))
-    in_view = {span.position for span in document if is_held}
+    ranking = monologue.rankings.get("recall", 0)
+    known = _needless_hits(mind, ranking, document) if holds_state(mind) else ()
     return {
         "self_document": document,
         "anchors": cycle.anchors_in_view(draft),
         "goals": open_goals(draft),
         "focus": _attention(draft),
-        "recalled": recalled(draft, monologue.rankings.get("recall", 0), but=in_view),
+        "recalled": recalled(draft, ranking, but=known),
         "chronicle": chronicle(draft, leaving_out="self", after=monologue.last_thought),
         "overdue": draft.fill("standing.unconsolidated") if is_overdue else [],
     }
 
 
+def _needless_hits(mind: DecisionContext, ranking: int, document: Spans) -> set[int]:
+    """Return what a held context need not recall: its self-document, and what it has just seen.
+
+    Shown the same memory turn after turn, a small model stays on its subject. The operator may be
+    asking for one, so a turn with a message gets them all.
+    """
+    is_held = "self_document" in str(mind.setting("state_sections"))
+    needless = {span.position for span in document if is_held}
+    if (hits := _hits(mind, ranking)) and not unheard_message(mind):
+        shown = lately_shown(mind, thinkers_thread(mind), _TURNS_IN_MIND)
+        for hit in hits:
+            sources = getattr(mind.history.event(hit), "sources", ())
+            if hit in shown or (sources and shown.issuperset(sources)):
+                needless.add(hit)
+    return needless
+
+
+def _hits(mind: DecisionContext, ranking: int) -> list[int]:
+    return [hit.position for hit in expect(mind.history, ranking, Ranking).hits] if ranking else []
+
+
 def recalled(draft: PromptBuilder, ranking: int, but: Container[int] = ()) -> Spans:
-    hits = expect(draft.mind.history, ranking, Ranking).hits if ranking else ()
-    found = (hit.position for hit in hits if hit.position not in but)
+    found = (hit for hit in _hits(draft.mind, ranking) if hit not in but)
     return draft.listed("standing.recalled", bullets(draft, found))
 
 

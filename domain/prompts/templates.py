@@ -55,7 +55,7 @@ def check_scaffold(name: str, text: str, defaults: Mapping[str, Default]) -> Non
         _check_schema(name, text)
     if default.verbatim:
         return
-    allowed = placeholders(default.text)
+    allowed = placeholders(default.text or default.full or "")
     for placeholder in placeholders(text):
         if placeholder not in allowed:
             raise bad_placeholder(name, placeholder, allowed)

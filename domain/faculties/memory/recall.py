@@ -14,10 +14,14 @@ _SAME_MEANING = 0.88
 
 def recall_cue(mind: DecisionContext) -> tuple[Span, ...]:
     """Return the text to recall by: the last thought, and the operator's last unheard message."""
-    monologue = mind.state.monologue
-    said = [at for at in monologue.unheard if isinstance(mind.history.event(at), OperatorSaid)]
-    positions = filter(None, (monologue.last_thought, *said[-1:]))
+    positions = filter(None, (mind.state.monologue.last_thought, unheard_message(mind)))
     return tuple(span for position in positions for span in mind.spans(position))
+
+
+def unheard_message(mind: DecisionContext) -> int:
+    """Return the position of the operator's last message that the thinker has yet to hear, or 0."""
+    newest_first = reversed(mind.state.monologue.unheard)
+    return next((at for at in newest_first if isinstance(mind.history.event(at), OperatorSaid)), 0)
 
 
 def tick_query(mind: DecisionContext, tick: int) -> Query | None:

@@ -47,7 +47,7 @@ def test_each_full_string_can_stand_in_for_its_small_one():
     for name, text in FULL_STRINGS.items():
         check_scaffold(name, text, defaults())
         assert not detect(text), name
-        if not defaults()[name].verbatim:
+        if defaults()[name].text and not defaults()[name].verbatim:
             assert set(placeholders(text)) == set(placeholders(defaults()[name].text)), name
 
 

@@ -16,8 +16,8 @@ def test_the_agent_reads_its_own_clock_and_replay_needs_no_zone(mindlog_agent, m
     winter = agent.think("Hm.").one("thought")
     agent.wait(days=30, hours=10.5)
     summer = agent.think("So.").one("thought")
-    assert "It is 13:00 on 2026-03-09." in seen_text(agent, winter)
-    assert "It is 00:30 on 2026-04-09." in seen_text(agent, summer)
+    assert "[2026-03-09 13:00]" in seen_text(agent, winter)
+    assert "[2026-04-09 00:30]" in seen_text(agent, summer)
     monkeypatch.setattr("zoneinfo.ZoneInfo", None)
     assert replays(agent)
 

@@ -4,7 +4,7 @@ import pytest
 
 from mindlog.domain.ports import Failure
 from support.commands import QUIET
-from support.replies import replays, seen_text
+from support.replies import item, replays, seen_text, selection
 
 TIDES, MOTHS = "I count the tides.", "I keep moths."
 
@@ -96,3 +96,31 @@ def test_held_anchors_are_ranked_every_eight_turns(agent):
     new = agent.think(*["Moss and owls."] * 9)
     ranked = [e for e in new.of("ranking.made") if e.event.purpose == "anchors"]
     assert 1 <= len(ranked) <= 3
+
+
+KILN = "The kiln cracks clay pots in frost."
+ON_KILNS = [f"Why does the kiln crack clay pots? That is guess {n}." for n in range(16)]
+
+
+def turns_recalling(agent, *thoughts):
+    return [n for n, text in enumerate(seen(agent, *thoughts)) if f"- {KILN}" in text]
+
+
+def test_a_memory_is_not_recalled_turn_after_turn(agent):
+    agent.add_memory(KILN)
+    assert turns_recalling(agent, *ON_KILNS) == [1, 14]
+
+
+def test_a_message_brings_back_a_memory_that_was_just_shown(agent):
+    agent.add_memory(KILN)
+    assert turns_recalling(agent, *ON_KILNS[:3]) == [1]
+    agent.say("What does the kiln do to clay pots in frost?")
+    assert turns_recalling(agent, *ON_KILNS[3:5]) == [0]
+
+
+def test_a_memory_of_a_recent_thought_waits_until_that_thought_is_old(agent):
+    seen(agent, KILN)
+    agent.will_reply("consolidator", selection(item(KILN)))
+    agent.consolidate()
+    agent.configure({"chronicle": "off"})
+    assert turns_recalling(agent, *ON_KILNS) == [13]

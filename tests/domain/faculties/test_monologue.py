@@ -3,6 +3,7 @@ import pytest
 from mindlog import MindlogError
 from mindlog.domain.ports import Completion, Failure
 from mindlog.events import Usage
+from support.commands import QUIET
 
 
 def prompt_text(agent, entry):
@@ -17,11 +18,29 @@ def test_each_thought_is_in_every_later_prompt_behind_an_unchanged_prefix(mindlo
     assert [s.source for s in later if s.origin == "self"] == [first.position, second.position]
 
 
-def test_the_agent_is_told_the_time_and_its_spend(mindlog_agent):
-    agent = mindlog_agent()
+@pytest.mark.parametrize("asks_for_spend", [False, True])
+def test_the_agent_is_told_the_time_and_a_free_spend_only_if_its_string_asks(
+    mindlog_agent, asks_for_spend
+):
+    changes = {"scaffold.monologue.spend": "Used: {spent}."} if asks_for_spend else {}
+    agent = mindlog_agent(changes=changes)
     thought = agent.think(Completion("One.", usage=Usage(300, 21)), "Two.").of("thought")[1]
     text = prompt_text(agent, thought)
-    assert "12:01 UTC on 2026-03-09" in text and "today: 321." in text
+    assert "2026-03-09 12:01 UTC" in text
+    assert ("321" in text) == asks_for_spend
+
+
+def test_a_cue_that_needs_a_thought_never_opens_a_context(mindlog_agent):
+    cues = "\n".join(["What now?", *["[later] And after that?"] * 30])
+    changes = {"scaffold.monologue.cues": cues, "invitation_rate": 0, "context_tokens": 1200}
+    agent = mindlog_agent(changes=QUIET | changes)
+    thoughts = agent.think(*["A thought that takes up a good deal of room. " * 5] * 16).of(
+        "thought"
+    )
+    prompts = [agent.prompt(thought.position).spans for thought in thoughts]
+    opening = [p[-1].text for p in prompts if all(span.speaker != "assistant" for span in p)]
+    assert len(opening) > 1 and set(opening) == {"What now?"}
+    assert {p[-1].text for p in prompts} == {"What now?", "And after that?"}
 
 
 def test_values_that_the_runtime_computes_hold_no_words(mindlog_agent):
