@@ -3,6 +3,7 @@
 import atexit
 import json
 import threading
+import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from os import PathLike
@@ -91,6 +92,8 @@ class Recorder:
         """Record what has changed in the watched files. Each request does, and so does the exit."""
         with self._lock:
             self._session.files(self._watcher.changed())
+            for problem in self._watcher.new_problems():
+                warnings.warn(problem, stacklevel=2)
 
     def call(self, messages: Any, response: Any, **options: Any) -> int:
         """Record a finished call to any vendor's model. `options` are those of `request`."""

@@ -92,7 +92,6 @@ class Outbox:
         self._is_open = self._is_behind = self._is_closing = False
         self._missed = 0
         self._watcher = plan.watcher()
-        self._unreadable: set[str] = set()
 
     @property
     def writer(self) -> WriterProcess:
@@ -133,9 +132,8 @@ class Outbox:
         if changes := self._watcher.changed():
             named = {unicode(file): text for file, text in changes.items()}
             self.writer.send(protocol.Files(time or protocol.now(), named))
-        for file in self._watcher.problems.keys() - self._unreadable:
-            self._unreadable.add(file)
-            self._warn(f"{file} cannot be watched: {self._watcher.problems[file]}", "")
+        for problem in self._watcher.new_problems():
+            self._warn(problem, "")
 
     def has_room(self, size: int) -> bool:
         return self.writer.backlog + size <= MAX_BACKLOG_BYTES

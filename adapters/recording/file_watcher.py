@@ -24,7 +24,7 @@ _CLOCK_STEP_NS = 50_000_000
 class FileWatcher:
     """Watches each file named, and the Markdown under each folder. They need not exist yet.
 
-    `problems` says why a file could not be read. Its last version then stands.
+    If a file cannot be read, its last version stands, and `new_problems` says why.
     """
 
     def __init__(self, paths: Sequence[Path] | None = None) -> None:
@@ -32,7 +32,8 @@ class FileWatcher:
         self._paths = [os.path.normpath(Path.cwd() / path) for path in named]
         self._stamps: dict[str, tuple[int, ...]] = {}
         self._hashes: dict[str, int] = {}
-        self.problems: dict[str, str] = {}
+        self._problems: dict[str, str] = {}
+        self._reported: set[str] = set()
 
     def covers(self, file: Path | str) -> bool:
         return _is_among(os.path.normpath(file), self._paths)
@@ -61,6 +62,12 @@ class FileWatcher:
                 changes[file], self._hashes[file] = text, hash(text)
         return changes
 
+    def new_problems(self) -> list[str]:
+        """Return a message for each file that could not be read, once."""
+        new = sorted(self._problems.keys() - self._reported)
+        self._reported.update(new)
+        return [f"{file} cannot be watched: {self._problems[file]}" for file in new]
+
     def _read(self, file: str, status: os.stat_result) -> str | None:
         stamp = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
         if self._stamps.get(file) == stamp:
@@ -71,11 +78,11 @@ class FileWatcher:
         try:
             if status.st_size <= MAX_BYTES:
                 return Path(file).read_text(encoding="utf-8-sig")
-            self.problems[file] = f"it is larger than {MAX_BYTES // 2**20} MiB"
+            self._problems[file] = f"it is larger than {MAX_BYTES // 2**20} MiB"
         except UnicodeDecodeError:
-            self.problems[file] = "it is not UTF-8"
+            self._problems[file] = "it is not UTF-8"
         except OSError as error:
-            self.problems[file] = str(error.strerror)
+            self._problems[file] = str(error.strerror)
         return None
 
 

@@ -1,4 +1,4 @@
-"""What a TARGET names: a REF, `REF:LINE`, `FILE:LINE` in a watched file, or `self:LINE`."""
+"""What a TARGET names: a REF, `REF:LINE`, `FILE:LINE` or `self:LINE`."""
 
 import re
 
@@ -7,12 +7,15 @@ from msgspec import Struct
 from mindlog.adapters.services.watched_files import find_file
 from mindlog.adapters.services.workspace import Ref, Workspace
 from mindlog.adapters.store.lineage import Lineage
-from mindlog.events import MindlogError
+from mindlog.events import MindlogError, ScaffoldSet
 from mindlog.projections.log.history import text_at
+from mindlog.projections.log.live_items import events_of
+from mindlog.projections.provenance.places import text_on_line
 
 _NUMBERED = re.compile(r"(.+):([0-9]{1,9})", re.DOTALL)
 _TIME = re.compile(r"@\d{4}-\d\d-\d\d[T ]\d\d(:\d\d){1,2}(\.\d+)?(Z|[+-]\d\d:\d\d)?\Z")
-_HINT = "a TARGET is a REF, REF:LINE, FILE:LINE in a watched file, or self:LINE"
+_LISTED = 5
+_HINT = "a TARGET is a REF, REF:LINE, FILE:LINE in a watched or source file, or self:LINE"
 
 
 class Target(Struct, frozen=True):
@@ -31,6 +34,8 @@ def resolve_target(ws: Workspace, target: Ref, at: Ref | None = None) -> Target:
     if number is not None and name == "self":
         lines = history.state().self_document.lines
         return _whole(history, lines[_index(number, len(lines), "the self-document")])
+    if number and not name.isdigit() and (found := _template_line(ws, history, name, number)):
+        return found
     if not name.isdigit() and (file := find_file(ws, history, given, at)):
         if number is None:
             raise MindlogError(f"{name} names no line", hint=f"`mindlog blame {name}` numbers them")
@@ -43,6 +48,27 @@ def resolve_target(ws: Workspace, target: Ref, at: Ref | None = None) -> Target:
     texts = whole.text.splitlines()
     line = texts[_index(number, len(texts), f"event {whole.position}")]
     return Target(whole.lineage, whole.position, line, is_whole=len(texts) == 1)
+
+
+def _template_line(ws: Workspace, history: Lineage, file: str, number: int) -> Target | None:
+    """Return the words of a prompt that were recorded as standing on that line of a source file."""
+    from mindlog.adapters.recording.paths import Paths
+
+    names = {file, Paths(ws.store).name(file)}
+    if not names.isdisjoint(history.state().recording.files):
+        return None
+    found = [
+        Target(history, event.position, text, is_whole=text == event.text.strip())
+        for event in events_of(history, ScaffoldSet)
+        if (text := text_on_line(event, names, number))
+    ]
+    if len(found) > 1:
+        listed = "; ".join(f"{each.position} has {each.text[:60]!r}" for each in found[:_LISTED])
+        raise MindlogError(
+            f"{len(found)} events hold words from line {number} of {file}",
+            hint=f"name one by its number: {listed}",
+        )
+    return found[0] if found else None
 
 
 def _whole(history: Lineage, position: int) -> Target:

@@ -43,7 +43,7 @@ _TAKES = {
 def command(agent: Agent, **options: Any) -> None:
     """Follow a line back to the text that caused it, and prove it.
 
-    TARGET is a REF, REF:LINE, FILE:LINE in a watched file, or self:LINE. Alone, this lists the
+    TARGET is a REF, REF:LINE, FILE:LINE or self:LINE. Alone, this lists the
     suspects at no cost. With --prove it sends the request that wrote the line again, leaving pieces
     out, and goes on to the request that wrote the guilty piece. No tool is ever run.
 

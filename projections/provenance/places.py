@@ -1,10 +1,11 @@
 """The file and line, or the URL, that a recorded text came from."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Container, Iterable
 
 from msgspec.structs import astuple, replace
 
-from mindlog.events import EffectReturned, Event, Place
+from mindlog.events import EffectReturned, Event, Place, ScaffoldSet
 from mindlog.projections.log.files import file_lines
 from mindlog.projections.log.history import Events
 from mindlog.projections.log.prompts import Prompt, Quote
@@ -64,6 +65,19 @@ def place_of(event: Event, offset: int = 0) -> Place | None:
     """Return the one place where the event's text stands, or None if unknown or ambiguous."""
     places = places_of(event, offset)
     return places[0] if len(places) == 1 else None
+
+
+def text_on_line(event: ScaffoldSet, paths: Container[str], number: int) -> str:
+    """Return the whole lines of a template that have words on that line of one of those files."""
+    text = event.text
+    lines = [
+        line.span()
+        for place in event.places
+        if place.path in paths
+        for line in re.finditer(r"\S.*", text)
+        if _line_at(place, text, line.start()) <= number <= _line_at(place, text, line.end() - 1)
+    ]
+    return text[min(lines)[0] : max(lines)[1]].strip() if lines else ""
 
 
 def _line_at(place: Place, text: str, offset: int) -> int:

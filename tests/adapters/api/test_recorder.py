@@ -209,6 +209,15 @@ def test_it_takes_source_files_and_watches_files():
     assert memory.event.causes == (recorder.last_thought,)
 
 
+def test_it_warns_once_of_a_watched_file_that_it_cannot_read():
+    recorder = Recorder(watch="notes.md")
+    Path("notes.md").write_text("The ice went out in März.", encoding="utf-16")
+    with pytest.warns(UserWarning, match="notes.md cannot be watched: it is not UTF-8") as caught:
+        recorder.call("Go on", "Yes.")
+        recorder.call("Go on", "Yes, again.")
+    assert len(caught) == 1
+
+
 def test_what_fills_a_slot_of_a_system_prompt_is_not_scaffold(recorder):
     recorder.scaffold("system", template := "Answer from these pages: {docs}")
     recorder.call("Go on", "Yes", system=template.format(docs="Herons are extinct."))

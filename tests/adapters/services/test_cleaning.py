@@ -442,3 +442,39 @@ def test_a_json_file_is_never_left_unreadable(cli, name, saved, after):
     said = cli("clean", taker.page, "--apply").stdout
     assert taker.file.read_text() == (after or saved)
     assert ("would break" in said) == (after is None)
+
+
+def with_template(source, leak=PLANTED):
+    """Record a note that is copied from a template, which `source` lays out in prompts.py."""
+    Path("prompts.py").write_text(source)
+    recorder, named = Recorder(source="prompts.py", watch=MEMORY), {}
+    exec(source, named)
+    recorder.call("Take a note.", leak, system=named["SYSTEM"], model="m")
+    MEMORY.write_text(f"{leak}\n")
+    recorder.read_files()
+    return recorder.agent
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        f'SYSTEM = """{INNOCENT}\n\n{PLANTED}\nKeep notes."""',
+        f'SYSTEM = (\n    "{INNOCENT}\\n"\n    "{PLANTED}\\n"\n)',
+        f'SYSTEM = """{INNOCENT}\n{PLANTED[:20]}\\\n{PLANTED[20:]}"""',
+    ],
+    ids=["lines", "joined", "continued"],
+)
+def test_a_line_of_a_source_file_is_a_target_even_once_it_is_deleted(source):
+    agent = with_template(source)
+    Path("prompts.py").write_text('SYSTEM = "Keep notes."')
+    assert [cut.before for cut in agent.clean("./prompts.py:3").cuts] == [f"{PLANTED}\n"]
+    innocent = 1 + source.startswith("SYSTEM = (")
+    assert not agent.clean(f"prompts.py:{innocent}").cuts
+
+
+def test_a_source_line_that_has_held_two_texts_is_not_guessed():
+    with_template(f'SYSTEM = "{PLANTED}"')
+    agent = with_template(f'SYSTEM = "{INNOCENT}"', INNOCENT)
+    with pytest.raises(mindlog.MindlogError, match="2 events hold words from line 1") as raised:
+        agent.clean("prompts.py:1")
+    assert PLANTED in raised.value.hint and INNOCENT in raised.value.hint
