@@ -61,7 +61,8 @@ class ModelRequested(Decision, frozen=True, kw_only=True, tag="model.requested")
     `logprobs`, the reply gives the likeliest first tokens, where the back end can. `max_tokens`
     includes room for the thinking that `effort` asks for. `held` is the index, in the whole prompt,
     of a part that shows the agent's state, and is dropped when that state changes. `held_in` is
-    the earlier request that gave that part, if this one does not.
+    the earlier request that gave that part, if this one does not. A local model is stopped once it
+    has written that many `sentences`.
 
     A recorded call has a `wire` format, and one part for each string of its body that holds words.
     `shapes` holds the JSON before each of its own parts, and after the last. The first `implied`
@@ -84,6 +85,7 @@ class ModelRequested(Decision, frozen=True, kw_only=True, tag="model.requested")
     values: str = ""
     template: Count = 0
     max_tokens: Count = 0
+    sentences: Count = 0
     sampling: Sampling = field(default_factory=dict)
     dialect: str = ""
     effort: str = ""

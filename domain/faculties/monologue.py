@@ -15,13 +15,14 @@ from mindlog.domain.prompts.builder import PromptBuilder, Spans, part
 from mindlog.domain.prompts.growing_context import continuation, held_part, thinkers_thread
 from mindlog.domain.prompts.identity_sections import inheritance
 from mindlog.domain.prompts.state_sections import held_and_passing, holds_state
+from mindlog.domain.prompts.templates import placeholders
 from mindlog.domain.prompts.updates import update_parts
 from mindlog.events import ClockTicked, ContextFilled, Decision, ModelRequested, Part
 from mindlog.events.refs import DAY, SECOND
 from mindlog.projections.log.history import expect
 
 _CUT_MARGIN = 12
-_PARTS_BETWEEN_RANKINGS = 24  # about eight turns
+_PARTS_BETWEEN_RANKINGS = 48  # about sixteen turns
 
 
 def think(mind: DecisionContext) -> Decision | Query | None:
@@ -87,13 +88,7 @@ def _request(mind: DecisionContext, tick: ClockTicked, shorter_by: int = 0) -> M
         if size > 0:
             cut = [*draft.cut(longest.spans, size), *draft.verbatim("separator")]
             news[news.index(longest)] = part(longest.speaker, cut)
-    now = tick.time + tick.utc_offset * SECOND
-    opening = draft.fill(
-        "monologue.local_turn" if tick.utc_offset else "monologue.turn",
-        date=draft.date(now),
-        time=draft.time_of_day(now),
-        spend=_spend(draft, tick),
-    )
+    opening, sentences = _opening(draft, tick)
     held, passing = held_and_passing(draft, tick.time)
     invitation = _invitation(draft)
     changing = draft.joined(passing, invitation or _cue(draft, tick.time))
@@ -106,7 +101,23 @@ def _request(mind: DecisionContext, tick: ClockTicked, shorter_by: int = 0) -> M
     if holds_state(draft.mind) and not (passing or invitation):
         # With the cue kept, the next prompt begins with this one and its reply, word for word.
         request = replace(request, volatile=0, volatile_estimate=0)
-    return replace(request, heard=heard) if heard else request
+    return replace(request, heard=heard, sentences=sentences)
+
+
+def _opening(draft: PromptBuilder, tick: ClockTicked) -> tuple[Spans, int]:
+    """Return the line that opens a turn, and how many sentences it asks for, or 0 for any."""
+    mind, now = draft.mind, tick.time + tick.utc_offset * SECOND
+    name = "monologue.local_turn" if tick.utc_offset else "monologue.turn"
+    is_limited = "sentences" in placeholders(mind.scaffold(name).text)
+    sentences = mind.count("thought_sentences") if is_limited else 0
+    opening = draft.fill(
+        name,
+        date=draft.date(now),
+        time=draft.time_of_day(now),
+        spend=_spend(draft, tick),
+        sentences=draft.number(sentences) if sentences else [],
+    )
+    return opening, sentences
 
 
 def _updates(draft: PromptBuilder) -> tuple[list[Part], int]:

@@ -16,7 +16,8 @@ IDENTITY = "identity"
 _OWN_NAME = re.compile(r"(?:chat_template|handler|invite|skill)\.[\w.-]{1,120}")
 # These hold a figure or a label. Every other slot holds the text that its string exists to carry.
 _OPTIONAL_SLOTS = frozenset(
-    {"time", "date", "offset", "spend", "spent", "limit", "anchors", "drift", "coherence", "title"}
+    {"time", "date", "offset", "sentences", "spend", "spent", "limit"}
+    | {"anchors", "drift", "coherence", "title"}
 )
 
 

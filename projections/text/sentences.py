@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice, pairwise
 
 from mindlog.events import Reply
 from mindlog.projections.text.json_text import unescaped
@@ -20,6 +21,7 @@ _WRAPPED = re.compile(r"(?m)^.{50,}[\w,]\n(?= *[a-z])")
 _PIECE = re.compile(r"(?s).{1,600}(?:\s|\Z)|.{1,600}")
 _RUNS_INTO = re.compile(r"\w(?<!\\n) *\Z")
 _RUNS_ON = re.compile(r"\w,? *\w")
+_INITIAL = re.compile(r"\b[A-Z]\.\Z")
 _LONGEST_REACH = 300
 
 
@@ -35,6 +37,21 @@ def sentence_ranges(text: str) -> Iterator[tuple[int, int]]:
 
 def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_ranges(text)]
+
+
+def end_of_sentences(text: str, count: int) -> int:
+    """Return where the first `count` sentences end, or 0 until another has surely begun.
+
+    A lone word, an initial, or a stop before a small letter is not counted as an end.
+    """
+    ends = (
+        end
+        for (start, end), (following, _) in pairwise(sentence_ranges(text))
+        if " " in text[start:end]
+        and not _INITIAL.search(text, start, end)
+        and not text[following].islower()
+    )
+    return next(islice(ends, count - 1, None), 0)
 
 
 def passages(text: str) -> Iterator[tuple[int, str]]:

@@ -25,6 +25,7 @@ from mindlog.domain.ports import Completion, Failure, FailureReason
 from mindlog.events import MindlogError, Usage
 from mindlog.events.experiments import OddsAsked
 from mindlog.projections.log.prompts import Prompt
+from mindlog.projections.text.sentences import end_of_sentences
 
 # Where the other roles' contexts wait. One that does not fit is read again from its start.
 _LEAST_CACHE_MIB, _MOST_CACHE_MIB = 1024, 8192
@@ -72,7 +73,10 @@ class Llama:
             **_constrained(prompt.schema()),
             **({"n_probs": TOP_LOGPROBS} if request.logprobs else {}),
         }
-        return completion_of(self._reply(prompt.template, list(prompt.messages()), options, bool))
+        turns = list(prompt.messages())
+        return completion_of(
+            self._reply(prompt.template, turns, options, bool, sentences=request.sentences)
+        )
 
     def chat(self, request: ChatRequest, is_cancelled: Callable[[], bool]) -> ParsedReply | Failure:
         """Answer another program's request, with the model's own chat template."""
@@ -126,6 +130,7 @@ class Llama:
         is_cancelled: Callable[[], bool],
         *,
         widens: bool = False,
+        sentences: int = 0,
     ) -> ParsedReply | Failure:
         """With `widens`, the window grows to fit the prompt, as far as the model allows."""
         with self._busy:
@@ -134,7 +139,7 @@ class Llama:
             tokens = self._prepared(template, turns, widens=widens)
             if isinstance(tokens, Failure):
                 return tokens
-            return self._generate(options | {"prompt": tokens}, is_cancelled)
+            return self._generate(options | {"prompt": tokens}, is_cancelled, sentences)
 
     def _prepared(
         self, template: str, turns: Turns, *, widens: bool = False
@@ -210,15 +215,20 @@ class Llama:
     def _post(self, path: str, **body: Any) -> Any:
         return self._http.post(path, json=body).raise_for_status().json()
 
-    def _generate(self, body: Fields, is_cancelled: Callable[[], bool]) -> ParsedReply | Failure:
+    def _generate(
+        self, body: Fields, is_cancelled: Callable[[], bool], sentences: int
+    ) -> ParsedReply | Failure:
         """It runs in a thread, since llama.cpp swallows a Ctrl-C that arrives in its callback."""
         chunks, stopping = list[Fields](), Event()
 
         def take(chunk: Fields) -> bool:
             chunks.append(chunk)
+            if sentences and (whole := _ended_after(sentences, chunks)):
+                chunks[:] = [whole]
+                return True
             return self._closing or stopping.is_set() or is_cancelled()
 
-        streamed = body | {"stream": True, "return_progress": True}
+        streamed = body | {"stream": True, "return_progress": True, "timings_per_token": True}
         with ThreadPoolExecutor(1) as pool:
             try:
                 pool.submit(self._server.handle_completions, streamed, take).result()
@@ -229,6 +239,20 @@ class Llama:
 
 def _constrained(schema: Fields | None) -> Fields:
     return {"json_schema": schema | _FIXED_WHITESPACE} if schema else {}
+
+
+def _ended_after(sentences: int, chunks: list[Fields]) -> Fields | None:
+    """Return one last chunk that holds only so many sentences, once the model goes past them."""
+    text = "".join(choice["text"] for chunk in chunks for choice in chunk.get("choices", ()))
+    if not ((end := end_of_sentences(text, sentences)) and (counts := chunks[-1].get("timings"))):
+        return None
+    usage = {
+        "prompt_tokens": counts["cache_n"] + counts["prompt_n"],
+        "prompt_tokens_details": {"cached_tokens": counts["cache_n"]},
+        "completion_tokens": counts["predicted_n"],
+    }
+    choice = {"index": 0, "text": text[:end], "finish_reason": "stop"}
+    return chunks[-1] | {"choices": [choice], "usage": usage}
 
 
 def _reply_in(chunks: list[Fields], served: str) -> ParsedReply | Failure:

@@ -23,7 +23,7 @@ SETTINGS = {
     ),
     "handler": Setting(True, switch, "Whether a handler is on; handler.NAME for one.", "name"),
     "invitation_rate": Setting(
-        0.3,
+        0.2,
         number(0, 1, whole=False),
         "The share of turns whose cue invites an action. The full scaffold has no such cues.",
     ),

@@ -19,6 +19,9 @@ SETTINGS = {
     "relay_at": Setting(0.88, number(0.1, 1, whole=False), "How full a context is at a relay."),
     "updates_share": Setting(0.3, _share, "The share of the context that a turn's updates get."),
     "affect_bias": Setting(0.8, _share, "The chance that the strongest affect picks the cue."),
+    "thought_sentences": Setting(
+        2, number(1, 100), "The sentences in a thought, where monologue.turn holds {sentences}."
+    ),
     "invite_after": Setting(3, number(0, 1000), "Turns in a context before a cue may invite."),
     "recall_limit": Setting(3, number(1, 50), "The most memories that are recalled at once."),
     "goals_in_view": Setting(5, number(1, 100), "The most open goals in a prompt."),

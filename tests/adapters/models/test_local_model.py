@@ -5,6 +5,7 @@ import httpx2
 import pytest
 
 from mindlog.adapters.models.local.download import gguf_for
+from mindlog.projections.text.sentences import sentences
 from support.commands import QUIET, as_options
 
 pytestmark = pytest.mark.real_model
@@ -109,3 +110,17 @@ def test_a_thinking_template_is_left_with_its_thinking_closed(tmp_path, opening)
         assert model._frames(["system", "user"])[-1].rstrip().endswith("</think>")
     finally:
         model.close()
+
+
+def test_a_thought_is_stopped_after_its_sentences_with_its_tokens_counted(cli, agent):
+    story = "scaffold.monologue.cues=Tell a long story about a fox, in short sentences."
+    cli("config", "max_tokens=120", "temperature=0", story)
+    thoughts = []
+    for most in (1, 9):
+        cli("fork", "main", f"at-most-{most}", "--set", f"thought_sentences={most}")
+        cli.run(1, "-b", f"at-most-{most}")
+        thoughts.append(cli.last("thought", "-b", f"at-most-{most}"))
+    short, long = thoughts
+    assert len(sentences(short["text"])) == 1 < len(sentences(long["text"]))
+    assert short["stop"] == "end_turn" and short["usage"]["input"] == long["usage"]["input"]
+    assert len(short["text"].split()) < short["usage"]["output"] < long["usage"]["output"]

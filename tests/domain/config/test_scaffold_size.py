@@ -47,8 +47,9 @@ def test_each_full_string_can_stand_in_for_its_small_one():
     for name, text in FULL_STRINGS.items():
         check_scaffold(name, text, defaults())
         assert not detect(text), name
-        if defaults()[name].text and not defaults()[name].verbatim:
-            assert set(placeholders(text)) == set(placeholders(defaults()[name].text)), name
+        if not defaults()[name].verbatim:
+            differing = set(placeholders(text)) ^ set(placeholders(defaults()[name].text))
+            assert differing <= {"sentences", "spent"}, name
 
 
 def test_claude_is_asked_for_entries_with_no_length_or_intent_dictated(server, tmp_path):

@@ -82,7 +82,7 @@ def test_a_successor_is_shown_it_afresh(agent):
     assert {text.count(TIDES) for text in texts} == {1}
 
 
-def test_held_anchors_are_ranked_every_eight_turns(agent):
+def test_held_anchors_are_ranked_every_sixteen_turns(agent):
     agent.configure({"field_minutes": 1})
     agent.will_reply("classifier", *["ANCHOR"] * 8)
     seen(
@@ -93,7 +93,7 @@ def test_held_anchors_are_ranked_every_eight_turns(agent):
         ),
     )
     agent.configure({"field_minutes": "off"})
-    new = agent.think(*["Moss and owls."] * 9)
+    new = agent.think(*["Moss and owls."] * 17)
     ranked = [e for e in new.of("ranking.made") if e.event.purpose == "anchors"]
     assert 1 <= len(ranked) <= 3
 

@@ -30,6 +30,17 @@ def test_the_agent_is_told_the_time_and_a_free_spend_only_if_its_string_asks(
     assert ("321" in text) == asks_for_spend
 
 
+@pytest.mark.parametrize(
+    ("changes", "sentences"),
+    [({}, 2), ({"thought_sentences": 5}, 5), ({"scaffold.monologue.turn": "It is {time}."}, 0)],
+)
+def test_a_thought_is_limited_only_where_its_turn_says_so(mindlog_agent, changes, sentences):
+    agent = mindlog_agent(changes=changes)
+    request = agent.think("One.").one("model.requested")
+    assert request.event.sentences == sentences
+    assert (f"{sentences} short sentences" in prompt_text(agent, request)) == bool(sentences)
+
+
 def test_a_cue_that_needs_a_thought_never_opens_a_context(mindlog_agent):
     cues = "\n".join(["What now?", *["[later] And after that?"] * 30])
     changes = {"scaffold.monologue.cues": cues, "invitation_rate": 0, "context_tokens": 1200}
