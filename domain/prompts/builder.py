@@ -171,6 +171,8 @@ class PromptBuilder:
         if backend is LOCAL and role not in _EXACT_ROLES:
             is_brief = role in BRIEF_ROLES and not self.mind.has_full_scaffold
             sampling |= _AGAINST_LOOPING | (_ONE_PARAGRAPH if is_brief else {})
+            if "repeat_window" in self.mind.state.configuration.settings:  # older logs lack it
+                sampling["dry_penalty_last_n"] = self.mind.count("repeat_window")
         return sampling
 
     def _value(self, text: str) -> Spans:

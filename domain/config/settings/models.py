@@ -53,6 +53,11 @@ SETTINGS = {
     "temperature": Setting(
         0.9, number(0, 2, whole=False), "Sampling temperature; Claude takes none.", "role"
     ),
+    "repeat_window": Setting(
+        8192,
+        number(1, 1_000_000),
+        "How many tokens back a local model is kept from copying.",
+    ),
     "retries": Setting(3, number(0, 10), "Further attempts at a call after a passing failure."),
     "timeout_seconds": Setting(
         300, number(0.01, 3600, whole=False), "How long to wait for a model server."

@@ -34,6 +34,7 @@ def test_a_real_run_replays_under_another_clock_zone_and_hash_seed(cli, agent):
     thoughts = cli.lines("log", "--kind", "thought")
     assert len(thoughts) == 4 and all(len(thought["text"].split()) > 2 for thought in thoughts)
     assert thoughts[-1]["usage"]["cache_read"] > thoughts[-1]["usage"]["input"]
+    assert cli.json("show", thoughts[-1]["causes"][0])["sampling"]["dry_penalty_last_n"] == 8192
     template = cli.json("show", thoughts[0]["position"], "--prompt")["template"]
     assert "<|im_start|>" in cli.json("show", template)["text"]
     there = cli.elsewhere("replay", "--strict", "--json", TZ="Asia/Kathmandu", PYTHONHASHSEED="2")
