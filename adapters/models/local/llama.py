@@ -73,7 +73,7 @@ class Llama:
             **_constrained(prompt.schema()),
             **({"n_probs": TOP_LOGPROBS} if request.logprobs else {}),
         }
-        turns = list(prompt.messages())
+        turns: Turns = list(prompt.messages())
         return completion_of(
             self._reply(prompt.template, turns, options, bool, sentences=request.sentences)
         )
